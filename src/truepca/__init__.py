@@ -1,3 +1,40 @@
 """Principal component analysis that is exact by default and checks its own answer."""
 
-__version__ = "0.1.0"
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from truepca.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from truepca.api import fit as fit
+    from truepca.errors import TruePCAError as TruePCAError
+    from truepca.estimator import PCA as PCA
+    from truepca.model import Model as Model
+    from truepca.model import Verification as Verification
+    from truepca.model import load as load
+    from truepca.options import Progress as Progress
+    from truepca.sources.batches import Batch as Batch
+
+# Each name is imported on first use, so that `truepca --help` loads no numerical library.
+_HOMES = {
+    "Batch": "sources.batches",
+    "Model": "model",
+    "PCA": "estimator",
+    "Progress": "options",
+    "TruePCAError": "errors",
+    "Verification": "model",
+    "fit": "api",
+    "load": "model",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'truepca' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"truepca.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

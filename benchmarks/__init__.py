@@ -1,0 +1,1 @@
+"""Timings beside the peers. Run one as `python -m benchmarks.NAME`."""

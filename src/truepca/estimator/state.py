@@ -1,0 +1,68 @@
+"""What a fitted estimator holds."""
+
+import numpy as np
+
+from truepca import engine
+from truepca.errors import OptionError
+from truepca.model import Model
+from truepca.options import Options
+from truepca.plan import is_small
+from truepca.sources.base import Source
+from truepca.sources.moments import Centre, Moments
+from truepca.sources.summary import Summary
+from truepca.sources.tiled import Tiled
+
+
+class State:
+    """A model, or a summary of batches that is decomposed when a result is first read."""
+
+    def __init__(self, source: Source, options: Options, keeps_none: bool) -> None:
+        self.columns, self.options, self.keeps_none = source.columns, options, keeps_none
+        self.dtype = np.float32 if source.precision.name == "float32" else np.float64
+        self.batches = 1
+        self._model: Model | None = None
+        self._history: Summary | Model | None = None
+        """What another batch can be added to: a summary, or a model with every component."""
+
+    def fit(self, source: Source) -> None:
+        model = self._keep(engine.fit(source, self.options))
+        if model.options.center and model.n_components == min(model.n_rows, model.n_columns):
+            self._history = model
+        elif isinstance(source, Tiled) and is_small(source.n_rows, source.n_columns):
+            self._history = engine.fit(source, Options(ddof=0, missing=self.options.missing))
+
+    def add(self, source: Source, earlier: "State | None") -> None:
+        summary = source.reduce(Summary.of, Summary.merge)
+        if earlier is not None:
+            summary = earlier._summary().merge(summary)
+            self.columns, self.batches = earlier.columns, earlier.batches + 1
+            self.dtype = self.dtype if self.dtype is earlier.dtype else np.float64
+        self._history = summary
+
+    @property
+    def model(self) -> Model:
+        if self._model is None:
+            self._keep(engine.fit_summary(self._summary(), self.options, self.columns))
+        assert self._model is not None
+        return self._model
+
+    def _keep(self, model: Model) -> Model:
+        self._model = model.truncate(0) if self.keeps_none else model
+        return model
+
+    def _summary(self) -> Summary:
+        history = self._history
+        if history is None:
+            raise OptionError(
+                "partial_fit cannot go on from a fit that dropped components. "
+                "Give every batch to partial_fit, the first one too."
+            )
+        if isinstance(history, Summary):
+            return history
+        divisor = history.total_weight - history.options.ddof
+        factor = (
+            np.sqrt(history.eigenvalues * divisor)[:, None] * history.components * history.scale
+        )
+        mean, squares = Centre.at(history.mean), history.variances * divisor
+        moments = Moments(history.n_rows, history.total_weight, mean, squares)
+        return Summary(moments, history.precision, None, (factor,), len(factor))

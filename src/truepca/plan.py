@@ -1,0 +1,125 @@
+"""The choice of solver: a pure function of shape, storage, count and memory.
+
+Costs are rough seconds on two cores. Only their ratios matter; `benchmarks/crossovers.py` checks
+them against the solvers.
+"""
+
+from typing import Literal, NamedTuple
+
+from truepca.memory import refusal
+from truepca.solvers.krylov import BLOCK, FIRST_COUNT
+from truepca.solvers.lanczos import basis_size
+
+Solver = Literal["svd", "covariance", "gram", "krylov"]
+
+_SQUARE = 5e-12  # a term of a symmetric product in float64
+_THIN = 3e-11  # a term of a product with a block of vectors, there and back
+_READ = 5e-10  # a stored number, read and centred
+_SPARSE_THIN = 3e-10
+_SPARSE_SQUARE = 3e-9
+_EIGH = 4.5e-11  # times size³
+_SCHEDULE = 0.05  # a pass over data in parts, before any arithmetic
+_PATIENCE = 200  # how many times its usual work Krylov gets when there is nothing else
+
+
+class Job(NamedTuple):
+    n_rows: int
+    n_columns: int
+    k: int | None
+    """The pairs wanted; None where a rule decides."""
+    sparse_entries: int | None = None
+    single: bool = False
+    """Whether the products can be in float32."""
+    in_parts: bool = False
+
+
+class Plan(NamedTuple):
+    solver: Solver
+    fallback: Solver | None = None
+    """What to run if Krylov gives up."""
+    most_products: int = 0
+    most_pairs: int = 0
+
+
+def is_small(n_rows: int, n_columns: int) -> bool:
+    """Whether an SVD ends before the other solvers have set themselves up."""
+    return n_rows * n_columns * (min(n_rows, n_columns) + 24) <= 150_000
+
+
+def plan(job: Job, memory: int) -> Plan:
+    """Raises `LimitError` if no solver fits in `memory` bytes."""
+    if not job.in_parts and is_small(job.n_rows, job.n_columns):
+        return Plan("svd")
+    direct: Solver = "covariance" if job.n_rows >= job.n_columns else "gram"
+    fits = _direct_memory(job) <= memory
+    most_pairs = _most_krylov_pairs(job, memory)
+    count = job.k or FIRST_COUNT
+    if count > most_pairs:
+        if fits:
+            return Plan(direct)
+        raise _too_large(job, memory, most_pairs)
+    usual = usual_products(count)
+    if not fits:
+        return Plan("krylov", None, _PATIENCE * usual_products(job.k or most_pairs), most_pairs)
+    affordable = int(_direct_seconds(job) / _product_seconds(job, count))
+    # A rule may want any number of pairs, so Krylov gets only a small stake in that bet.
+    if affordable < (usual if job.k else 10 * usual):
+        return Plan(direct)
+    return Plan(
+        "krylov", direct, max(2 * usual, affordable) if job.k else affordable // 2, most_pairs
+    )
+
+
+def usual_products(count: int) -> int:
+    """What Krylov takes on a spectrum that falls like 1/i."""
+    return 8 * BLOCK + 6 * count
+
+
+def _direct_seconds(job: Job) -> float:
+    size = min(job.n_rows, job.n_columns)
+    cells = job.n_rows * job.n_columns
+    forming = cells * (size * _SQUARE * (0.5 if job.single else 1) + _READ)
+    if job.sparse_entries is not None and size == job.n_columns:
+        pairs = job.sparse_entries**2 / job.n_rows
+        forming = min(forming, pairs * _SPARSE_SQUARE + 4 * size**2 * _READ)
+    share = 1.0 if job.k is None or job.k > size // 10 else 0.2
+    return forming + share * size**3 * _EIGH + job.in_parts * _SCHEDULE
+
+
+def _product_seconds(job: Job, count: int) -> float:
+    """One vector's share of a Krylov step."""
+    if job.sparse_entries is None:
+        product = job.n_rows * job.n_columns * (_THIN / 2 + _READ / BLOCK / 2)
+    else:
+        product = (job.sparse_entries + 8 * (job.n_rows + job.n_columns)) * _SPARSE_THIN
+    held = basis_size(count, BLOCK)
+    upkeep = job.n_columns * held * 2 * _THIN + held**3 * _EIGH / BLOCK + 2e-5
+    return product * (2 if job.in_parts else 1) + upkeep + job.in_parts * _SCHEDULE / BLOCK
+
+
+def _direct_memory(job: Job) -> int:
+    size = min(job.n_rows, job.n_columns)
+    kept = min(size, job.k or size // 4)
+    summary = min(job.n_rows, 2 * job.n_columns) if job.in_parts else 0
+    return 8 * (5 * size**2 + 3 * (kept + summary) * job.n_columns)
+
+
+def _krylov_memory(job: Job, count: int) -> int:
+    held = basis_size(count, BLOCK) + 8 * count  # the closing step works on all pairs at once
+    return 8 * (2 * held * job.n_columns + 3 * held**2) + 16 * (job.sparse_entries or 0)
+
+
+def _most_krylov_pairs(job: Job, memory: int) -> int:
+    count = min(job.n_rows, job.n_columns) // 4
+    while count and _krylov_memory(job, count) > memory:
+        count = count * 9 // 10
+    return count
+
+
+def _too_large(job: Job, memory: int, most_pairs: int) -> Exception:
+    needed = min(_direct_memory(job), _krylov_memory(job, job.k or FIRST_COUNT))
+    what = f"{job.k:,} components" if job.k else "components"
+    advice = f"Set n_components to {most_pairs:,} or fewer." if most_pairs else "Use fewer columns."
+    return refusal(
+        f"Finding {what} of {job.n_rows:,}×{job.n_columns:,} data", needed, memory, advice
+    )

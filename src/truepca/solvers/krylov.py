@@ -1,0 +1,76 @@
+"""Block Krylov on the covariance without forming it: for sparse data, or large on both sides."""
+
+import numpy as np
+
+from truepca.arrays import Floats
+from truepca.contract import BACKWARD_ERROR
+from truepca.solvers.base import GaveUpError, Request, Spectrum
+from truepca.solvers.lanczos import Goal, Operator, leading_pairs
+from truepca.sources.view import View
+from truepca.threads import single_threaded_blas
+
+BLOCK = 16
+FIRST_COUNT = 16
+"""How many pairs to find first, where a rule decides on the count."""
+
+_MARGIN = 0.3  # of the contract's tolerances, since the stopping rule works from estimates
+_SINGLE_RANGE = 1e-4  # float32 is no help in finding eigenvalues this far below the largest
+_SINGLE_JITTER = 1e-6
+
+
+def solve(view: View, request: Request) -> Spectrum:
+    total = view.columns.total_variance
+    if view.width == 0:
+        return Spectrum(np.zeros(0), np.zeros((0, 0)), 0.0)
+    operator = Operator(
+        lambda rows: view.apply(rows.T).T / total, view.width, request.most_products
+    )
+    count = request.k or FIRST_COUNT
+    with single_threaded_blas():
+        while True:
+            count = min(count, view.width)
+            values, vectors, error = _exact_pairs(view, operator, count)
+            needed = min(request.needed(values * total), view.width)
+            if needed <= count or len(values) < count:
+                return Spectrum(values * total, vectors, error * total)
+            count = max(needed + needed // 4, 2 * count)
+            if 3 * needed > operator.budget or count > request.most_pairs:
+                raise GaveUpError
+
+
+def _exact_pairs(view: View, operator: Operator, count: int) -> tuple[Floats, Floats, float]:
+    """Find the pairs in tiers: those that drown the rest are taken out before the next search."""
+    precision = view.precision
+    goal = Goal(
+        count, _MARGIN * precision.eigenvalue_tolerance, _MARGIN * precision.residual_tolerance
+    )
+    start = _rough_vectors(view, operator, goal)
+    values, vectors, floor = np.zeros(0), np.zeros((0, view.width)), 0.0
+    while len(values) < count:
+        goal = goal._replace(k=count - len(values), negligible=floor)
+        found, directions = leading_pairs(operator, goal, BLOCK, start, vectors)
+        if found[0] <= floor:
+            break
+        found, start = found[: goal.k], None
+        values, vectors = np.append(values, found), np.vstack([vectors, directions[: goal.k]])
+        floor += BACKWARD_ERROR**2 * found[0] * (found[0] / found[-1] if len(values) < count else 1)
+    order = np.argsort(-values, kind="stable")
+    return values[order], vectors[order], floor
+
+
+def _rough_vectors(view: View, operator: Operator, goal: Goal) -> Floats | None:
+    """Search in float32, at twice the speed. One float64 step then checks the result."""
+    if not view.suits_single:
+        return None
+    total = view.columns.total_variance
+    rough = Operator(
+        lambda rows: view.apply(rows.T, rough=True).T / total,
+        operator.size,
+        operator.budget,
+        noise=goal.value_tolerance * _SINGLE_RANGE,
+        jitter=_SINGLE_JITTER,
+    )
+    nearer = Goal(goal.k, goal.value_tolerance / 2, goal.residual_tolerance / 2)
+    values, vectors = leading_pairs(rough, nearer, BLOCK)
+    operator.budget = rough.budget
+    return vectors if len(values) >= goal.k else None

@@ -1,0 +1,43 @@
+"""The leading eigenpairs of a symmetric matrix that is in memory, by the quickest route."""
+
+from contextlib import AbstractContextManager, nullcontext, suppress
+
+import numpy as np
+
+from truepca.arrays import Floats
+from truepca.solvers.base import GaveUpError
+from truepca.solvers.lanczos import Goal, Operator, leading_pairs
+from truepca.threads import single_threaded_blas
+
+_ITERATE_FROM_SIZE = 400
+_THREADED_SIZES = 48, 400  # between these, BLAS's threads cost more than they bring
+
+
+def eigenpairs(matrix: Floats, count: int | None, tolerance: float) -> tuple[Floats, Floats]:
+    """Falling eigenvalues, at least `count` of them, and their eigenvectors as rows."""
+    size = len(matrix)
+    if count is not None and size >= _ITERATE_FROM_SIZE and count <= size // 10:
+        with suppress(GaveUpError):
+            return _by_iteration(matrix, count, tolerance)
+        from scipy.linalg import eigh
+
+        values, vectors = eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
+    else:
+        limit: AbstractContextManager[object] = nullcontext()
+        if _THREADED_SIZES[0] < size < _THREADED_SIZES[1]:
+            limit = single_threaded_blas()
+        with limit:
+            values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors.T[::-1]
+
+
+def _by_iteration(matrix: Floats, count: int, tolerance: float) -> tuple[Floats, Floats]:
+    trace = float(matrix.trace()) or 1.0
+    operator = Operator(
+        lambda rows: rows @ matrix / trace, len(matrix), budget=len(matrix) // 2 + 64
+    )
+    # Steps are cheap here, so the vectors are taken well past what the contract asks.
+    values, vectors = leading_pairs(operator, Goal(count, tolerance / 100, tolerance / 10), block=8)
+    if len(values) < count:
+        raise GaveUpError
+    return values[:count] * trace, vectors[:count]

@@ -1,0 +1,1 @@
+"""Kinds of data, one a file, behind the few operations that solvers need."""

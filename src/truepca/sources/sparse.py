@@ -1,0 +1,162 @@
+"""SciPy's sparse matrices. The mean is taken off the products, so zeros stay unstored."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from truepca.arrays import Array, Floats
+from truepca.contract import precision_of
+from truepca.sources import checks
+from truepca.sources.base import Filler, Projection, Square
+from truepca.sources.blocks import EVERY, Block, add_up, nearest_to_mean, spans
+from truepca.sources.tiled import DOUBLE_SUM_ROUNDING, Tiled
+
+_ENTRIES_PER_BLOCK = 2**20
+_SCORES_PER_BLOCK = 2**24
+_ENTRIES_FOR_THREADS = 2**17
+SPARSE_PRODUCT_DENSITY = 0.04
+"""Above this share of stored cells, dense blocks multiply faster than sparse ones."""
+
+
+class Sparse(Tiled):
+    def __init__(self, matrix: Any) -> None:
+        checks.check_shape(matrix.shape)
+        if matrix.dtype.kind not in "fiub":
+            raise checks.not_real("the data", matrix.dtype)
+        self.matrix = sp.csr_array(matrix)
+        if not self.matrix.has_canonical_format:
+            self.matrix = self.matrix.copy()
+            self.matrix.sum_duplicates()
+        self.n_rows, self.n_columns = map(int, matrix.shape)
+        self.stored = int(self.matrix.nnz)
+        self.precision = precision_of(matrix.dtype)
+        self._blocks: dict[tuple[int, int, type], tuple[Any, Floats]] = {}
+
+    def sparse_entries(self, n_rows: int) -> int:
+        return self.stored * n_rows // max(self.n_rows, 1)
+
+    def tile(self, rows: slice, columns: slice) -> Array:
+        part = self.matrix[rows] if columns == EVERY else self._by_column[rows, columns]
+        return np.asarray(part.toarray())
+
+    @cached_property
+    def _by_column(self) -> Any:
+        return self.matrix.tocsc()
+
+    def origin(self) -> Floats:
+        return self._origin
+
+    @cached_property
+    def _origin(self) -> Floats:
+        """Zero, but for columns that are mostly stored anyway.
+
+        Only those can have a mean that dwarfs their spread, and so lose digits to a correction.
+        """
+        sample = self.matrix[self.sample_positions(256)]
+        counts = np.bincount(sample.indices, minlength=self.n_columns)
+        filled = np.flatnonzero(counts > 0.75 * sample.shape[0])
+        origin = np.zeros(self.n_columns)
+        if len(filled):
+            origin[filled] = nearest_to_mean(sample[:, filled].toarray().astype(np.float64))
+        return origin
+
+    def sample_positions(self, most: int) -> Array:
+        # A few rows would make any column look filled, so a short matrix is sampled whole.
+        if self.n_rows > 64 * most:
+            return super().sample_positions(most)
+        rows = np.arange(self.n_rows) if self.weights is None else np.flatnonzero(self.weights)
+        return rows[:: max(1, len(rows) // most)]
+
+    def thin_origin(self, wanted: Floats, dtype: type) -> Floats:
+        return self._origin
+
+    def thin_spans(self, width: int, dtype: type) -> list[slice]:
+        entries = max(_ENTRIES_PER_BLOCK, 32 * self.n_columns)  # each block yields d×width sums
+        count = max(self.stored // entries, self.n_rows * max(width, 64) // _SCORES_PER_BLOCK)
+        count = 4 * (count // 4 + 1) if self.stored > _ENTRIES_FOR_THREADS else 1
+        marks = np.linspace(0, self.stored + self.n_rows, count + 1)
+        edges = np.searchsorted(self.matrix.indptr + np.arange(self.n_rows + 1), marks)
+        return [slice(*pair) for pair in pairwise(np.unique(edges).tolist())] or [slice(0, 0)]
+
+    def thin_blocks(
+        self, rows: Iterator[slice], origin: Floats, dtype: type
+    ) -> Iterator[tuple[Block, Block]]:
+        for span in rows:
+            key = span.start, span.stop, dtype
+            if key not in self._blocks:  # kept, since an iterative solver comes back many times
+                self._blocks[key] = self._weighted(span, dtype)
+            yield self._blocks[key]
+
+    def _weighted(self, span: slice, dtype: type) -> tuple[Any, Floats]:
+        block = self._shifted(span)
+        root = np.ones(block.shape[0]) if self.weights is None else np.sqrt(self.weights[span])
+        values = block.data
+        if self.weights is not None:
+            values = values * np.repeat(root, np.diff(block.indptr))
+        return _with_values(block, values.astype(dtype, copy=False)), root.astype(dtype)
+
+    def _shifted(self, span: slice) -> Any:
+        starts = self.matrix.indptr[span.start : span.stop + 1]
+        entries = slice(starts[0], starts[-1])
+        block = sp.csr_array((len(starts) - 1, self.n_columns))
+        block.data, block.indices = self.matrix.data[entries], self.matrix.indices[entries]
+        block.indptr = starts - starts[0]
+        if not self._origin.any():
+            return block
+        return block - sp.csr_array(np.ones((block.shape[0], 1))) @ sp.csr_array(self._origin[None])
+
+    def column_squares(self, block: Block) -> Block:
+        if not sp.issparse(block):
+            return super().column_squares(block)
+        return np.ones(block.shape[0]) @ _with_values(block, block.data**2)
+
+    def cross_about(self, origin: Floats, dtype: type, height: int = 0) -> tuple[Floats, Square]:
+        if self.stored > SPARSE_PRODUCT_DENSITY * self.n_rows * self.n_columns:
+            return super().cross_about(origin, dtype, height)
+
+        def work(rows: Iterator[slice]) -> tuple[Block, ...]:
+            blocks = self.thin_blocks(rows, origin, np.float64)
+            return add_up((root @ block, (block.T @ block).toarray()) for block, root in blocks)
+
+        sums, matrix = self.total("covariance", work, self.thin_spans(1, dtype), self.n_columns**2)
+        # These sums run down a whole block without a break, so they can lose more.
+        longest = np.bincount(self.matrix.indices, minlength=1).max()
+        rounding = DOUBLE_SUM_ROUNDING * max(1, min(longest, _ENTRIES_PER_BLOCK) / 2000)
+        return sums, Square(matrix, matrix.diagonal().copy(), rounding)
+
+    def project(self, projection: Projection, fill: Filler | None = None) -> Any:
+        result: Floats = np.empty((self.n_rows, projection.matrix.shape[1]), projection.dtype)
+        matrix = np.ascontiguousarray(projection.matrix, np.float64)
+        if not np.isfinite(self._origin).all():
+            self._origin = np.zeros(self.n_columns)
+        rest = (self._origin - (0 if projection.before is None else projection.before)) @ matrix
+        rest += 0 if projection.after is None else projection.after
+
+        def work(rows: Iterator[slice]) -> None:
+            for span in rows:
+                np.add(self._shifted(span) @ matrix, rest, out=result[span])
+
+        self.run("projection", work, self.thin_spans(matrix.shape[1], np.float64))
+        if not np.isfinite(result[:, :1]).all():
+            for span in spans(self.n_rows, max(1, self.block_bytes // self.n_columns)):
+                self.repair(result[span], span, projection, fill)
+        return result
+
+    def fault(self, allow_missing: bool = False) -> Exception:
+        values = self.matrix.data
+        bad = np.flatnonzero(np.isinf(values) if allow_missing else ~np.isfinite(values))
+        if len(bad) == 0:
+            return checks.too_large()
+        row = int(np.searchsorted(self.matrix.indptr, bad[0], side="right")) - 1
+        return checks.bad_cell(values[bad[0]], row, int(self.matrix.indices[bad[0]]), self.columns)
+
+
+def _with_values(block: Any, values: Array) -> Any:
+    """The same pattern with other values. SciPy's constructor would copy slices of an array."""
+    twin = sp.csr_array(block.shape, dtype=values.dtype)
+    twin.data, twin.indices, twin.indptr = values, block.indices, block.indptr
+    return twin
