@@ -48,7 +48,7 @@ def fit(
         from truepca.files import open_table
 
         table = open_table(os.fspath(data))
-        data, columns = table.data(), table.variables
+        data, columns = table.data(complete=missing == "raise"), table.variables
     return engine.fit(
         data, options, sample_weight=sample_weight, columns=columns, progress=progress
     )

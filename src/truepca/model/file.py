@@ -15,6 +15,7 @@ from truepca.atomic import atomic_path
 from truepca.contract import PRECISIONS
 from truepca.errors import LimitError, ModelFileError
 from truepca.memory import require_memory
+from truepca.model.limits import Limits
 from truepca.model.model import Model
 from truepca.options import Options
 from truepca.version import __version__
@@ -36,6 +37,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         "solver": model.solver,
         "n_rows": model.n_rows,
         "columns": model.columns,
+        "limits": model.limits and asdict(model.limits),
     } | {name: getattr(model, name) for name in _AMOUNTS}
     # The last two follow from the rest. They are there for readers that have only NumPy.
     arrays = {
@@ -124,7 +126,16 @@ def _model(metadata: dict[str, Any], arrays: dict[str, Array]) -> Model:
         precision=PRECISIONS[metadata["precision"]],
         solver=str(metadata["solver"]),
         columns=None if columns is None else tuple(columns),
+        limits=_limits(metadata["limits"]),
     )
+
+
+def _limits(fields: dict[str, Any] | None) -> Limits | None:
+    if fields is None:
+        return None
+    are_numbers = all(value is None or isfinite(value) for value in fields.values())
+    _require(are_numbers, "a limit is not a number")
+    return Limits(**fields)
 
 
 def _require(condition: object, fault: str) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from truepca.arrays import Array, Floats
 from truepca.contract import Precision, null_level
 from truepca.errors import DataError, OptionError
+from truepca.model.limits import Limits
 from truepca.options import Options, ProgressCallback
 from truepca.sources.base import Label, Projection, Source
 from truepca.sources.dispatch import as_one_row, as_source
@@ -45,6 +46,8 @@ class Model:
     precision: Precision
     solver: str
     columns: tuple[Label, ...] | None = None
+    limits: Limits | None = None
+    """For flagging outliers. `analyze` and the `fit` command store them."""
 
     def __post_init__(self) -> None:
         for array in (self.mean, self.variances, self.eigenvalues, self.components):
@@ -140,6 +143,7 @@ class Model:
             discarded_variance=self.discarded_variance
             + float(self.eigenvalues[n_components:].sum()),
             options=replace(self.options, n_components=n_components or None),
+            limits=None,
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
