@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from truepca.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from truepca.api import fit as fit
+    from truepca.api.fitting import fit as fit
     from truepca.errors import TruePCAError as TruePCAError
     from truepca.estimator import PCA as PCA
     from truepca.model import Model as Model
@@ -23,7 +23,7 @@ _HOMES = {
     "Progress": "options",
     "TruePCAError": "errors",
     "Verification": "model",
-    "fit": "api",
+    "fit": "api.fitting",
     "load": "model",
 }
 __all__ = list(_HOMES)

@@ -1,4 +1,4 @@
-"""`fit` and `analyze`: where a path becomes data."""
+"""`truepca.fit`."""
 
 import os
 from functools import lru_cache

@@ -1,0 +1,1 @@
+"""`fit` and `analyze`: where a path becomes data."""
