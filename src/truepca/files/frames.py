@@ -1,0 +1,185 @@
+"""Tables whose columns have types: Parquet files, and pandas, Polars or Arrow frames."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from truepca.errors import DataError
+from truepca.files.cells import Cells
+from truepca.files.grid import BLOCK_CELLS, Block, Grid
+from truepca.files.names import clean
+from truepca.files.options import ReadOptions
+from truepca.files.profiles import Profile, profile_cells, profile_labels, profile_numbers
+from truepca.files.textual import Converter
+
+
+class FrameGrid(Grid):
+    decimal = "."
+
+    def __init__(
+        self,
+        frame: pl.DataFrame | pl.LazyFrame,
+        options: ReadOptions,
+        header: Sequence[str] | None = None,
+    ) -> None:
+        with _readable():
+            if header is None:
+                frame = _unnested(frame)
+            self._frame = frame
+            schema = frame.collect_schema()
+            self._types = schema.dtypes()
+            if not self._types:
+                raise DataError("There is nothing to read: the table has no columns.")
+            super().__init__([clean(name) for name in header or schema.names()], len(schema), [])
+            self._step = max(BLOCK_CELLS // len(schema), 2000)
+            sample = frame.lazy().head(max(BLOCK_CELLS // 8 // len(schema), 100)).collect()
+            self.estimated_rows = frame.lazy().select(pl.len()).collect().item()
+        if not self.estimated_rows:
+            raise DataError("The table has a header but no rows.")
+        self._converter = Converter(self, options)
+        self.profiles = profile_frame(sample, options.missing_codes)
+
+    def cells(self) -> Iterator[Cells]:
+        for frame, lines in self._batches():
+            yield Cells.of_columns([as_text(column) for column in frame], lines)
+
+    def blocks(self, numeric: Sequence[int], labels: Sequence[int]) -> Iterator[Block]:
+        for frame, lines in self._batches():
+            text = [as_text(frame.to_series(index)) for index in labels]
+            done = float(lines[-1] / self.estimated_rows)
+            yield Block(self._numbers(frame, numeric, lines), text, lines, done)
+
+    def _batches(self) -> Iterator[tuple[pl.DataFrame, Any]]:
+        start = 1
+        with _readable():
+            if isinstance(self._frame, pl.DataFrame):
+                frames: Any = self._frame.iter_slices(self._step)
+            else:
+                frames = self._frame.collect_batches(chunk_size=self._step)
+            for frame in frames:
+                if frame.height:
+                    yield frame, np.arange(start, start + frame.height)
+                    start += frame.height
+
+    def _numbers(self, frame: pl.DataFrame, columns: Sequence[int], lines: Any) -> Any:
+        types = {self._types[index] for index in columns}
+        if len(types) == 1 and types.pop() in (pl.Float32, pl.Float64):
+            return frame[:, list(columns)].to_numpy()
+        values = np.empty((frame.height, len(columns)), order="F")
+        written = []
+        for at, index in enumerate(columns):
+            if self._types[index].is_numeric() or self._types[index] == pl.Boolean:
+                values[:, at] = frame.to_series(index).cast(pl.Float64).to_numpy()
+            else:
+                written.append(at)
+        if written:
+            indices = [columns[at] for at in written]
+            cells = Cells.of_columns([as_text(frame.to_series(index)) for index in indices], lines)
+            values[:, written] = self._converter.numbers(cells, indices)
+        return values
+
+
+def profile_frame(sample: pl.DataFrame, codes: Sequence[str]) -> list[Profile]:
+    columns = sample.get_columns()
+    numeric = [column.cast(pl.Float64) for column in columns if column.dtype.is_numeric()]
+    numbers = iter(profile_numbers(pl.DataFrame(numeric).to_numpy()) if numeric else ())
+    return [next(numbers) if c.dtype.is_numeric() else _profile_other(c, codes) for c in columns]
+
+
+def _profile_other(column: pl.Series, codes: Sequence[str]) -> Profile:
+    if column.dtype == pl.String:
+        return profile_cells(Cells.of_columns([column], np.arange(len(column))), codes)[0]
+    profile = profile_labels(as_text(column))
+    return profile._replace(kind="date") if column.dtype.is_temporal() else profile
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series([None if x is None else str(x) for x in column.to_list()], dtype=pl.String)
+    if column.dtype == pl.Datetime:
+        return column.cast(pl.String).str.replace(r"( 00:00:00)?\.0+$", "")
+    return column.cast(pl.String)
+
+
+def _unnested(frame: Any) -> Any:
+    """Give each entry of a column of vectors, such as embeddings, a column of its own."""
+    schema, selected = frame.collect_schema(), []
+    vectors = {
+        name: kind
+        for name, kind in schema.items()
+        if isinstance(kind, pl.List | pl.Array) and kind.inner.is_numeric()
+    }
+    for index, name in enumerate(schema if vectors else ()):
+        column = pl.nth(index)
+        if isinstance(vectors.get(name), pl.List):
+            size = frame.lazy().select(column.list.len().head(1000).max()).collect().item()
+            column = column.list.to_array(size or 1)
+        elif name in vectors:
+            size = vectors[name].size  # type: ignore[union-attr]
+        if name in vectors:
+            column = column.arr.to_struct([f"{name}_{i + 1}" for i in range(size or 1)])
+            column = column.struct.unnest()
+        selected.append(column)
+    return frame.select(selected) if vectors else frame
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise DataError(f"The table cannot be read: {str(error).splitlines()[0]}") from None
+
+
+def read_parquet(paths: Sequence[Path], options: ReadOptions) -> FrameGrid:
+    """Files with the same columns. Folders such as year=2024 become groups."""
+    with _readable():
+        frame = pl.scan_parquet(list(paths), glob=False, hive_partitioning=len(paths) > 1)
+        stored = pl.scan_parquet(paths[0], glob=False, hive_partitioning=False).collect_schema()
+        folders = [name for name in frame.collect_schema() if name not in stored]
+    grouped = frame.with_columns(pl.col(n).cast(pl.String).cast(pl.Categorical) for n in folders)
+    return FrameGrid(grouped, options)
+
+
+def read_frame(frame: Any, options: ReadOptions) -> FrameGrid:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return FrameGrid(frame, options)
+    if hasattr(frame, "iloc"):
+        columns, header = from_pandas(frame)
+        return FrameGrid(columns, options, header)
+    return FrameGrid(pl.DataFrame(frame), options)
+
+
+def from_pandas(frame: Any) -> tuple[pl.DataFrame, list[str]]:
+    """The index, unless it only counts from 0, and then the columns. This needs no PyArrow."""
+    index = frame.index
+    counts = index.names == [None] and index.equals(type(frame)(index=range(len(index))).index)
+    levels = [] if counts else [index.get_level_values(level) for level in range(index.nlevels)]
+    columns = [_pandas_text(level).cast(pl.Categorical) for level in levels]
+    columns += [_pandas_column(column) for _, column in frame.items()]
+    header = ["" if level.name is None else str(level.name) for level in levels]
+    header += [str(name) for name in frame.columns]
+    return pl.DataFrame({str(i): column for i, column in enumerate(columns)}), header
+
+
+def _pandas_column(column: Any) -> pl.Series:
+    if column.dtype.name == "category":
+        return _pandas_text(column).cast(pl.Categorical)
+    if column.dtype.kind == "c":
+        raise DataError(f"Column {column.name!r} holds complex numbers; PCA needs real ones.")
+    if column.dtype.kind not in "fiu":
+        return _pandas_text(column)
+    if isinstance(column.dtype, np.dtype):
+        return pl.Series(column.to_numpy())
+    return pl.Series(column.to_numpy(dtype=float, na_value=np.nan))
+
+
+def _pandas_text(column: Any) -> pl.Series:
+    text = pl.Series(column.astype(object).map(str).tolist(), dtype=pl.String)
+    return text.scatter(np.flatnonzero(column.isna()), None)
