@@ -16,6 +16,7 @@ _CODES = (
     *(-9999, -32768, -99999, -999999, 99, 99.9, 999, 999.9, 9999, 65535, 99999, 999999),
 )
 _SAMPLE_CELLS = 2**18
+_DOMINANT = 0.8  # of the way from an equal share of the variance to all of it
 _MOST = 3  # hints of one kind
 
 
@@ -85,6 +86,6 @@ def dominant_column(variables: tuple[str, ...], variances: Floats) -> list[Note]
         return []
     index = int(np.argmax(variances))
     share = float(variances[index]) / total
-    if share < max(0.8, 1 - 0.25 * 0.5 ** (len(variables) - 1)):
+    if share < _DOMINANT + (1 - _DOMINANT) / len(variables):
         return []
     return [Note("dominant_column", {"column": variables[index], "share": share})]

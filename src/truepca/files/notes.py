@@ -33,6 +33,7 @@ FACTS = {
     "summary_rows": "Lines that sum up the rows above were left out: {lines}.",
     "renamed": "Repeated column names were numbered: {columns}.",
     "transposed": "The table was transposed: its columns are the rows analysed.",
+    "by_position": "The columns were matched to the model's by position, for want of names.",
     "empty_rows": "Rows with no measurement were left out: {count}.",
     "missing_cells": "Missing cells: {count} ({share:.1%}).",
 }

@@ -37,9 +37,10 @@ def assign_roles(grid: Grid, options: ReadOptions, wanted: Sequence[str] | None)
     lookup = Lookup(grid.names)
     asked = _asked(lookup, options)
     chosen = [i for i in lookup.select(options.columns, "--columns") if i not in asked]
-    if wanted is not None and not (chosen and grid.header is None):
+    if wanted is not None:
         chosen = _match(lookup, wanted)
-        asked = {index: reason for index, reason in asked.items() if index not in set(chosen)}
+        matched = set(chosen)
+        asked = {index: reason for index, reason in asked.items() if index not in matched}
     guessed = _guess(grid, asked, set(chosen))
     unused = "not_chosen" if wanted is None else "not_in_model"
     reasons = asked | {i: why or unused for i, why in guessed.items() if why or chosen}

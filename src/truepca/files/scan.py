@@ -200,8 +200,8 @@ class Scan:
 
 _INFINITE = "the value is infinite. Correct it, or pass --na inf --na=-inf to treat it as missing."
 _MISSING = (
-    "the value is missing. Pass --missing impute to fit the observed cells, "
-    "or leave the column out with --drop."
+    "the value is missing. Fill it in, or fit with --missing impute, "
+    "which uses the cells that were observed."
 )
 
 

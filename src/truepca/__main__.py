@@ -1,0 +1,3 @@
+from truepca.cli import main
+
+main()

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from truepca.cli.flags import FIT_DEFAULTS, READ_DEFAULTS, File, FitFlags, Json, ReadFlags
+from truepca.cli.results import fit_json, fit_lines
+from truepca.cli.terminal import progress_bar, show, show_json, tell
+
+
+def fit(
+    file: File,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="MODEL", help="Save the model as this .npz.")
+    ] = None,
+    as_json: Json = False,
+    fitting: FitFlags = FIT_DEFAULTS,
+    reading: ReadFlags = READ_DEFAULTS,
+) -> None:
+    """Fit a model to a table of any size.
+
+    Columns of text, dates and identifiers are set aside. Columns are not scaled unless you ask.
+
+    \b
+    Examples:
+      truepca fit iris.csv -k 2 -o model.npz
+      truepca fit wine.data --group 1 --scale -k 0.9 --json
+      zcat huge.csv.gz | truepca fit - -k 64 -o model.npz
+    """
+    options = fitting.options()
+    from truepca import engine, files
+
+    table = files.open_table(file, reading.options(weights=fitting.weights))
+    if out is not None:
+        files.check_output(out, table.paths)
+    with progress_bar(table) as progress:
+        model = engine.fit(
+            table.data(complete=options.missing == "raise"),
+            options,
+            sample_weight=table.sample_weight(),
+            columns=table.variables,
+            progress=progress,
+        )
+    if out is not None:
+        files.save_model(model, table, out)
+    if as_json:
+        show_json(fit_json(table.reading(), model))
+    else:
+        show("\n".join(fit_lines(table.name, table.reading(), model)))
+        tell(f"Wrote {out}." if out else "No model was saved; -o MODEL.npz saves one.")
