@@ -1,0 +1,170 @@
+"""Fit enough components to apply every rule, and choose how many to keep."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from truepca import engine, parallel_analysis, selection
+from truepca.arrays import Floats
+from truepca.model import Model
+from truepca.options import ComponentChoice, Options, ProgressCallback
+from truepca.sources.base import Label
+from truepca.stats.undefined import Undefined
+
+DEFAULT = "default"
+"""Parallel analysis, but with at least two components, so that there is a plane to draw."""
+USUAL_FRACTION = 0.85
+LEADING = 50
+"""How many components are found when the whole spectrum is too dear."""
+_WHOLE_RANK, _WHOLE_CELLS = 2000, 2**23
+_FEWEST_ROWS = 3
+
+REASONS = {
+    "asked": "as asked",
+    "all": "all of them",
+    "auto": "those that stand out from noise in parallel analysis",
+    "kaiser": "those above the mean eigenvalue (Kaiser's rule)",
+    "fraction": "the fewest that explain {fraction:.4g}% of the variance",
+    "mle": "the most likely number (Minka's rule)",
+    "at_least_one": "the fewest possible, though none passes the rule",
+    "plane": "to have a plane to draw",
+    "capped": "the most that are kept by default for a table of this size",
+}
+
+
+class Verdict(NamedTuple):
+    """What one rule says."""
+
+    components: int
+    at_least: bool = False
+    """Whether the rule was not yet satisfied by the last eigenvalue found."""
+
+    def __str__(self) -> str:
+        return f"{self.components}{' or more' * self.at_least}"
+
+
+@dataclass(frozen=True)
+class Retention:
+    """How many components were kept, and why."""
+
+    kept: int
+    reason: str
+    """A key of `REASONS`. Its parameter `fraction` is in percent."""
+    rules: Mapping[str, Verdict | Undefined]
+    """By "auto" (how many stand out; may be 0), "kaiser", "fraction" and "mle"."""
+    fraction: float
+    """The share of the variance that the rule "fraction" was given."""
+    noise: Floats | None
+    """Parallel analysis's threshold for each eigenvalue found; None where it is undefined."""
+
+    def __str__(self) -> str:
+        return f"{self.kept} kept: {REASONS[self.reason].format(fraction=100 * self.fraction)}"
+
+
+def has_whole_spectrum(n_rows: int, n_columns: int) -> bool:
+    rank = min(n_rows, n_columns)
+    return rank <= LEADING or (rank <= _WHOLE_RANK and rank * n_columns <= _WHOLE_CELLS)
+
+
+def fit_spectrum(
+    values: Any,
+    weights: Floats | None,
+    columns: tuple[Label, ...],
+    options: Options,
+    is_default: bool,
+    progress: ProgressCallback | None,
+) -> Model:
+    """Every component if that is cheap; otherwise the leading ones, and all that are asked for."""
+
+    def fit(choice: ComponentChoice) -> Model:
+        chosen = replace(options, n_components=choice)
+        return engine.fit(values, chosen, sample_weight=weights, columns=columns, progress=progress)
+
+    choice, (n_rows, n_columns) = options.n_components, values.shape
+    is_impossible = choice == "mle" and n_rows < n_columns
+    if is_impossible or (type(choice) is int and choice > min(n_rows, n_columns)):
+        return fit(choice)  # the engine words the refusal
+    if has_whole_spectrum(n_rows, n_columns):
+        return fit(None)
+    if is_default or type(choice) is int:
+        return fit(max(LEADING, choice) if type(choice) is int else LEADING)
+    asked = fit(None if choice == "mle" else choice)
+    return asked if asked.n_components >= LEADING else fit(LEADING)
+
+
+def retain(
+    spectrum: Model, choice: ComponentChoice, is_default: bool, observed: float
+) -> Retention:
+    """`observed` is the share of the cells that are not missing."""
+    fraction = choice if isinstance(choice, float) else USUAL_FRACTION
+    values = np.where(spectrum.null, 0, spectrum.eigenvalues)
+    rank = int(np.count_nonzero(values))
+    varying = (spectrum.variances / spectrum.scale**2)[spectrum.variances > 0]
+    is_whole = len(values) == min(spectrum.n_rows, spectrum.n_columns) or rank < len(values)
+
+    def verdict(count: int, unsettled: bool) -> Verdict:
+        return Verdict(min(count, rank), unsettled and not is_whole)
+
+    noise = _noise(spectrum, varying, observed)
+    auto: Verdict | Undefined
+    if isinstance(noise, Undefined):
+        auto = noise
+    else:
+        standing_out = parallel_analysis.count_above(values, noise)
+        auto = verdict(standing_out, standing_out == rank)
+    kaiser = selection.kaiser(values, spectrum.total_variance, len(varying))
+    share = (
+        rank if fraction == 1 else selection.for_fraction(values, spectrum.total_variance, fraction)
+    )
+    rules = {
+        "auto": auto,
+        "kaiser": verdict(kaiser, kaiser == rank),
+        "fraction": verdict(share, share > rank),
+        "mle": _mle(spectrum, values, len(varying), is_whole),
+    }
+    kept, reason = _choose(choice, is_default, rules, len(values), rank)
+    return Retention(kept, reason, rules, fraction, None if isinstance(noise, Undefined) else noise)
+
+
+def _noise(spectrum: Model, varying: Floats, observed: float) -> Floats | Undefined:
+    if len(varying) < 2:
+        return Undefined("one_variable")
+    if spectrum.total_weight < _FEWEST_ROWS:
+        return Undefined("too_few_rows", {"least": _FEWEST_ROWS})
+    # A covariance rests only on the rows in which both of its cells were observed.
+    n = max(spectrum.total_weight * observed**2, _FEWEST_ROWS)
+    return parallel_analysis.thresholds(varying, n, spectrum.n_components)
+
+
+def _mle(spectrum: Model, values: Floats, n_varying: int, is_whole: bool) -> Verdict | Undefined:
+    if n_varying < 2:
+        return Undefined("one_variable")
+    if spectrum.n_rows < spectrum.n_columns:
+        return Undefined("few_rows", {"rows": spectrum.n_rows, "variables": spectrum.n_columns})
+    if not is_whole:
+        return Undefined("too_large")
+    padded = np.pad(values, (0, spectrum.n_columns - len(values)))
+    return Verdict(selection.mle(padded, spectrum.total_weight))
+
+
+def _choose(
+    choice: ComponentChoice,
+    is_default: bool,
+    rules: Mapping[str, Verdict | Undefined],
+    found: int,
+    rank: int,
+) -> tuple[int, str]:
+    if choice is None:
+        return found, "all"
+    if type(choice) is int:
+        return choice, "asked"
+    rule = choice if isinstance(choice, str) else "fraction"
+    verdict = rules[rule]
+    count, at_least = (0, False) if isinstance(verdict, Undefined) else verdict
+    if is_default and count < 2 <= rank:
+        return 2, "plane"
+    if count == 0:
+        return 1, "at_least_one"
+    return count, "capped" if is_default and at_least else rule
