@@ -9,7 +9,7 @@ import numpy as np
 
 from truepca import engine
 from truepca.arrays import Floats
-from truepca.files import Chunk, Reading
+from truepca.files import Chunk, Reading, Table
 from truepca.model import Model, Verification
 from truepca.model.limits import Limits
 from truepca.sources.dispatch import as_source
@@ -30,10 +30,8 @@ class Analysis:
     the data does not allow is an `Undefined`, and one that was not asked for is None.
     """
 
-    name: str
-    """The file's name, for titles."""
-    paths: tuple[Path, ...]
-    """The files that were read; none for a frame or an array."""
+    table: Table
+    """What was read, as `files.save_model` needs it."""
     reading: Reading
     """How the table was read."""
     data: Chunk
@@ -42,11 +40,23 @@ class Analysis:
     """Every component that was found: all of them or, for a large table, the leading ones."""
     retention: Retention
     """How many components were kept, why, and what each rule says."""
-    supplementary_names: tuple[str, ...] = ()
-    weights_name: str | None = None
     rotate: str | None = None
     classify: bool = False
     confidence: float = limits.CONFIDENCE
+
+    @property
+    def name(self) -> str:
+        """The file's name, for titles."""
+        return self.table.name
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files that were read; none for a frame or an array."""
+        return self.table.paths
+
+    @property
+    def weights_name(self) -> str | None:
+        return self.table.weights
 
     @property
     def n_components(self) -> int:
@@ -140,11 +150,11 @@ class Analysis:
     @cached_property
     def supplementary(self) -> Labelled | None:
         """The correlations of the supplementary variables with the components."""
-        if not self.supplementary_names:
+        if not self.table.supplementary:
             return None
         columns = self.data.supplementary.T
         found = [row_stats.correlations(c, self._distances.scores, self._weights) for c in columns]
-        return self._by_component("variable", self.supplementary_names, np.array(found))
+        return self._by_component("variable", self.table.supplementary, np.array(found))
 
     @cached_property
     def rotation(self) -> rotation.Rotation | Undefined | None:
@@ -160,7 +170,7 @@ class Analysis:
         whole = self._correlation_model
         if isinstance(whole, Undefined):
             return whole
-        return adequacy.bartlett(whole, whole.total_weight)
+        return adequacy.bartlett(whole, self.retention.effective_rows)
 
     # The rows
 
@@ -287,7 +297,7 @@ class Analysis:
             whole = engine.fit(
                 self.data.values, options, sample_weight=self.data.weights, columns=whole.columns
             )
-        return adequacy.invertible(whole)
+        return adequacy.invertible(whole, self.reading.missing_cells > 0)
 
     def _by_component(self, index: str, rows: Any, values: Floats, prefix: str = "PC") -> Labelled:
         return Labelled.of_matrix(index, rows, component_names(values.shape[1], prefix), values)

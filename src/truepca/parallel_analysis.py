@@ -13,7 +13,7 @@ from truepca.arrays import Array, Floats
 from truepca.threads import single_threaded_blas
 
 PERCENTILE = 0.95
-_SIMULATED_RANK = 64  # beyond this, the limiting spectrum is as good and far quicker
+_SIMULATED_RANK = 100  # beyond this, the limiting spectrum is within a few percent, and quick
 _DRAWS = 200, 2000
 _DRAWN_CELLS = 200_000
 _SEPARATE_COLUMNS = 128
@@ -105,7 +105,9 @@ def _limiting(variances: Floats, freedom: int, count: int) -> Floats:
     # An eigenvalue that belongs to one column hardly scatters, since that variance is given.
     alone = np.minimum(law.shares(w.real, w.imag**2) ** 2 @ law.counts, 1)
     margin = np.sqrt(1 - alone) * (margin * (1 - alone) + alone * _NORMAL_95 / np.pi)
-    line = np.minimum.accumulate(np.maximum(law.position(w) + margin * spacing, _SMALLEST))
+    # The law spreads it all the same, about a median that is just over 1/(3 freedom) too low.
+    place = law.position(w) * (1 + alone * 0.34 / freedom)
+    line = np.minimum.accumulate(np.maximum(place + margin * spacing, _SMALLEST))
     return np.asarray(np.exp(np.interp(np.arange(1, count + 1), ranks, np.log(line))))
 
 
@@ -152,7 +154,7 @@ class _Law(NamedTuple):
             total = shares @ self.counts
             slope = shares**2 @ (self.counts * self.freedom / self.variances**2)
             height += np.maximum(total * (total - 1) / slope, 0)
-        return real + 1j * np.sqrt(height)
+        return np.asarray(real + 1j * np.sqrt(height))
 
     def above(self, w: Array) -> Floats:
         gaps = w[:, None] - self.variances

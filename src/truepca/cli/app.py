@@ -8,18 +8,22 @@ from typing import Annotated
 
 import typer
 
+from truepca.cli.analyze import analyze
 from truepca.cli.failures import reported
 from truepca.cli.fit import fit
 from truepca.cli.flags import with_flags
+from truepca.cli.outliers import outliers
 from truepca.cli.reconstruct import reconstruct
 from truepca.cli.transform import transform
 from truepca.cli.verify import verify
 from truepca.version import __version__
 
 COMMANDS: list[Callable[..., None]] = [
+    analyze,
     fit,
     transform,
     reconstruct,
+    outliers,
     verify,
 ]
 
@@ -48,6 +52,7 @@ def _program(
 
     \b
     Examples:
+      truepca analyze iris.csv
       truepca fit iris.csv -k 2 --scale -o model.npz
       truepca transform model.npz iris.csv -o scores.csv
       truepca verify model.npz iris.csv

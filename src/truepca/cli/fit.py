@@ -1,9 +1,18 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from truepca.cli.flags import FIT_DEFAULTS, READ_DEFAULTS, File, FitFlags, Json, ReadFlags
+from truepca.cli.flags import (
+    FIT_DEFAULTS,
+    READ_DEFAULTS,
+    Confidence,
+    File,
+    FitFlags,
+    Json,
+    ReadFlags,
+)
 from truepca.cli.results import fit_json, fit_lines
 from truepca.cli.terminal import progress_bar, show, show_json, tell
 
@@ -14,6 +23,7 @@ def fit(
         Path | None, Option("--out", "-o", metavar="MODEL", help="Save the model as this .npz.")
     ] = None,
     as_json: Json = False,
+    confidence: Confidence = 0.99,
     fitting: FitFlags = FIT_DEFAULTS,
     reading: ReadFlags = READ_DEFAULTS,
 ) -> None:
@@ -29,18 +39,21 @@ def fit(
     """
     options = fitting.options()
     from truepca import engine, files
+    from truepca.stats.limits import fit_with_limits
 
     table = files.open_table(file, reading.options(weights=fitting.weights))
     if out is not None:
         files.check_output(out, table.paths)
     with progress_bar(table) as progress:
-        model = engine.fit(
-            table.data(complete=options.missing == "raise"),
-            options,
-            sample_weight=table.sample_weight(),
+        data, weights = table.data(complete=options.missing == "raise"), table.sample_weight()
+        run = partial(
+            engine.fit,
+            options=options,
+            sample_weight=weights,
             columns=table.variables,
             progress=progress,
         )
+        model = run(data) if out is None else fit_with_limits(run, data, weights, confidence)
     if out is not None:
         files.save_model(model, table, out)
     if as_json:

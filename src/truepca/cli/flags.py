@@ -38,6 +38,9 @@ Out = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Confidence = Annotated[
+    float, Option(metavar="P", help="The share of ordinary rows within each limit for outliers.")
+]
 Weights = Annotated[
     str | None, Option(metavar="COLUMN", help="Row weights: a weight of 2 counts the row twice.")
 ]

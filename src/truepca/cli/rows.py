@@ -10,7 +10,7 @@ from truepca.cli.terminal import progress_bar, show_json, tell
 from truepca.errors import OptionError
 
 if TYPE_CHECKING:
-    from truepca.files import Table
+    from truepca.files import Reading, Table
     from truepca.files.writers import Part
 
 _OUTPUT_CELLS = 2**21
@@ -52,10 +52,14 @@ def write_mapped(
         files.write_rows(out, names, parts())
 
 
+def notes_to_tell(reading: "Reading") -> list[str]:
+    notes = [str(note) for note in reading.notes if note.code in _WORTH_TELLING]
+    return notes + [str(hint) for hint in reading.hints if hint.code == "missing_code"]
+
+
 def report_written(table: "Table", names: Sequence[str], out: Path | None, as_json: bool) -> None:
     reading = table.reading()
-    notes = [str(note) for note in reading.notes if note.code in _WORTH_TELLING]
-    notes += [str(hint) for hint in reading.hints if hint.code == "missing_code"]
+    notes = notes_to_tell(reading)
     if as_json:
         counts = {"rows": reading.rows, "empty_rows": reading.empty_rows}
         show_json(counts | {"columns": list(names), "output": str(out), "notes": notes})

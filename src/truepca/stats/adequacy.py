@@ -45,17 +45,17 @@ def obstacle(model: Model) -> Undefined | None:
     n_varying = int(np.count_nonzero(model.variances))
     if n_varying < 2:
         return Undefined("one_variable")
-    if (rows := min(model.n_rows, int(model.total_weight))) <= n_varying:
-        return Undefined("few_rows", {"rows": rows, "variables": n_varying})
+    if model.n_rows <= n_varying:
+        return Undefined("few_rows", {"rows": model.n_rows, "variables": n_varying})
     return None
 
 
-def invertible(spectrum: Model) -> Model | Undefined:
+def invertible(spectrum: Model, has_gaps: bool) -> Model | Undefined:
     """The components of a correlation matrix, less those of constants, if none of them is null."""
     if (found := obstacle(spectrum)) is not None:
         return found
     whole = spectrum.truncate(int(np.count_nonzero(spectrum.variances)))
-    return Undefined("singular") if whole.null.any() else whole
+    return Undefined("singular_estimate" if has_gaps else "singular") if whole.null.any() else whole
 
 
 def kmo(whole: Model) -> KMO | Undefined:
@@ -80,11 +80,13 @@ def _squares_off_diagonal(matrix: Floats) -> Floats:
     return np.asarray(np.vecdot(unit, unit))
 
 
-def bartlett(whole: Model, n: float) -> Bartlett:
+def bartlett(whole: Model, n: float) -> Bartlett | Undefined:
     """`whole` is as for `kmo`."""
     from scipy.special import chdtrc
 
     d = whole.n_components
-    chisq = max(0.0, -(n - 1 - (2 * d + 5) / 6) * float(np.log(whole.eigenvalues).sum()))
+    if whole.total_weight <= d:
+        return Undefined("small_weights", {"total": whole.total_weight})
+    chisq = max(0.0, n - 1 - (2 * d + 5) / 6) * max(0.0, -float(np.log(whole.eigenvalues).sum()))
     df = d * (d - 1) // 2
     return Bartlett(chisq, df, float(chdtrc(df, chisq)))

@@ -11,13 +11,14 @@ from truepca.stats.distances import dense_spans
 from truepca.stats.rows import Standardised, dense
 
 BLAMED = 3
+_MINOR = 0.25  # a column with less than this of the worst one's share is not blamed
 
 
 class Blame(NamedTuple):
     """For each row, its most suspect columns, worst first."""
 
     columns: Array
-    """Positions; −1 where no further column has any share."""
+    """Positions; −1 where no further column is to blame."""
     shares: Floats
     """How much of the row's squared distance would go if that cell alone were corrected."""
     too_high: Array
@@ -60,4 +61,6 @@ def _worst(shares: Floats, pull: Floats) -> Blame:
         found.append(shares[rows, columns[-1]])
         shares[rows, columns[-1]] = 0
     places, sizes = np.column_stack(columns), np.minimum(np.column_stack(found), 1)
-    return Blame(np.where(sizes > 0, places, -1), sizes, pull[rows[:, None], places] > 0)
+    return Blame(
+        np.where(sizes > _MINOR * sizes[:, :1], places, -1), sizes, pull[rows[:, None], places] > 0
+    )

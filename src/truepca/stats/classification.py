@@ -64,10 +64,10 @@ def classify(
         return Undefined("many_groups", {"groups": count, "most": MOST_GROUPS})
     width = values.nnz // values.shape[0] if is_sparse(values) else values.shape[1]
     rows, folds = _stratified(groups.codes, usable, width)
-    labels, weights = groups.codes[rows], weights[rows] / weights[rows].mean()
+    labels = groups.codes[rows]
     if np.count_nonzero(np.bincount(labels) >= 2) < 2:
         return Undefined("one_group")
-    kept = scores.shape[1]
+    weights, kept = weights[rows] / weights[rows].mean(), scores.shape[1]
     counts = _counts_to_try(kept, int(np.count_nonzero(~spectrum.null)))
     right = _cross_validated(spectrum, values[rows], labels, weights, folds, counts)
     *by_k, all_variables = np.average(right, axis=1, weights=weights).tolist()

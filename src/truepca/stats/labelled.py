@@ -134,9 +134,12 @@ class Labelled:
     def __repr__(self) -> str:
         lines = self._cells()
         widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+        shown = (self.columns[place or 0] for place in _ends(len(self._columns), _SHOWN_COLUMNS))
+        is_text = [True, *(self[name].dtype == object for name in shown)]
         for line in lines:
-            pads = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
-            line[:] = [line[0] + pads[0], *map(str.__add__, pads[1:], line[1:])]
+            for place, cell in enumerate(line):
+                pad = " " * (widths[place] - _width(cell))
+                line[place] = cell + pad if is_text[place] else pad + cell
         is_cut = len(self) > _SHOWN_ROWS or len(self._columns) > _SHOWN_COLUMNS
         size = [f"[{len(self):,} rows × {len(self._columns):,} columns]"] * is_cut
         return "\n".join([*("  ".join(line).rstrip() for line in lines), *size])

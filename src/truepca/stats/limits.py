@@ -6,7 +6,6 @@ times as many false alarms as they promise.
 
 from collections.abc import Callable
 from dataclasses import replace
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -22,13 +21,13 @@ from truepca.stats.distances import has_residual, measure
 from truepca.stats.influence import without_influence
 from truepca.stats.rows import is_sparse
 from truepca.stats.sample import Sample
+from truepca.stats.tails import screening_limit, upper_quantile
 from truepca.stats.undefined import Undefined
 
 CONFIDENCE = 0.99
 FEWEST_ROWS = 10
 _FOLDS = 10
 _REFITTED_CELLS = 2**21
-_ROWS_IN_TAIL = 5  # with fewer beyond a quantile, it is extrapolated and not read off
 _ROUNDING_MARGIN = 100
 
 
@@ -78,11 +77,13 @@ def limits_for(model: Model, sample: Sample, confidence: float) -> Limits | Unde
         t2, q = without_influence(model, rows, weights, fitted)
 
     def limits(new: Floats, own: Floats, least: float) -> tuple[float, float, float]:
-        def limit(values: Floats, among: Array | slice = slice(None)) -> float:
-            return max(least, upper_quantile(values[among], weights[among], confidence))
+        def without(fold: int) -> float:
+            others = folds != fold
+            return max(least, upper_quantile(new[others], weights[others], confidence))
 
-        by_fold = np.array([limit(new, folds != fold) for fold in range(_FOLDS)])
-        return limit(new), limit(own), float(np.average(new > by_fold[folds], weights=weights))
+        beyond = new > np.array([without(fold) for fold in range(_FOLDS)])[folds]
+        for_own = max(least, screening_limit(own, weights, confidence))
+        return without(-1), for_own, float(np.average(beyond, weights=weights))
 
     t2_limits = limits(t2, fitted.t2, np.finfo(float).eps)
     q_limits = limits(q, fitted.q, rounding_q(model)) if has_residual(model) else (None,) * 3
@@ -123,23 +124,3 @@ def _left_out(model: Model, rows: Any, weights: Floats, folds: Array) -> tuple[F
         out = folds == fold
         _, t2[out], q[out] = measure(refit(model, rows[~out], weights[~out], count), rows[out])
     return t2, q
-
-
-def upper_quantile(values: Floats, weights: Floats, level: float) -> float:
-    """The value that a further row exceeds with chance 1 − level.
-
-    With few rows that would be the largest of them, so one gross outlier would hide itself. The
-    tail is then taken as log-normal, through the median and a quantile that outliers do not reach.
-    """
-    order = np.argsort(values)
-    values, shares = values[order], weights[order] / weights.sum()
-    n = 1 / float(shares @ shares)
-    positions = ((np.cumsum(shares) - shares / 2) * n + 0.5) / (n + 1)
-    reach = max(0.9, 1 - _ROWS_IN_TAIL / n) if n >= 30 else max(0.75, 1 - 3 / n)
-    middle, high = np.interp([0.5, min(level, reach)], positions, values)
-    if level <= reach:
-        return float(high)
-    if middle <= 1e-6 * high:  # most rows are alike, which says nothing about the tail
-        return float(np.interp(level, positions, values))
-    normal = NormalDist().inv_cdf
-    return float(middle * (high / middle) ** (normal(level) / normal(reach)))

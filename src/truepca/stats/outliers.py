@@ -1,12 +1,13 @@
 """Rows judged against a model's limits, with the columns to blame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from truepca.arrays import Array, Floats
+from truepca.errors import OptionError
 from truepca.model import Model
 from truepca.sources.tiled import Tiled
 from truepca.stats.blame import Blame, blame
@@ -29,6 +30,9 @@ class Suspect(NamedTuple):
     too_high: bool
     """Whether the cell is above what the row's other cells predict."""
 
+    def __str__(self) -> str:
+        return f"{self.column} ({'high' if self.too_high else 'low'}, {self.share:.0%})"
+
 
 class UnusualRow(NamedTuple):
     position: int
@@ -39,16 +43,21 @@ class UnusualRow(NamedTuple):
     t2_flagged: bool
     q_flagged: bool
     blame: tuple[Suspect, ...]
+    severity: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"blame": [suspect._asdict() for suspect in self.blame]}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Outliers:
-    """T² and Q for some rows. A limit is None where there is none, and then flags nothing."""
+    """T² and Q for some rows, and the limits that they were held to."""
 
     t2: Floats
     q: Floats
     t2_limit: float | None
     q_limit: float | None
+    """None also where the components leave no residual."""
     severity: Floats
     """The larger of T² and Q, each over its limit or, with no limits, over its mean."""
     _explained: Array
@@ -56,19 +65,28 @@ class Outliers:
     _columns: tuple[str | int, ...]
     _index: str
     _names: Any
+    _lacks_limits: bool
 
     @property
     def t2_flagged(self) -> Array:
-        return self.t2 > (np.inf if self.t2_limit is None else self.t2_limit)
+        return self._beyond(self.t2, self.t2_limit)
 
     @property
     def q_flagged(self) -> Array:
-        return self.q > (np.inf if self.q_limit is None else self.q_limit)
+        return self._beyond(self.q, self.q_limit)
 
     @property
     def flagged(self) -> Array:
         """For each row, whether it is beyond either limit."""
         return np.asarray(self.t2_flagged | self.q_flagged)
+
+    def _beyond(self, values: Floats, limit: float | None) -> Array:
+        if self._lacks_limits:  # no flag at all would read as "all is well"
+            raise OptionError(
+                "The model has no limits, so no row can be flagged. Add them with "
+                "truepca.with_limits(model, rows), passing the rows that it was fitted on."
+            )
+        return values > (limit or np.inf)
 
     @cached_property
     def table(self) -> Labelled:
@@ -84,20 +102,36 @@ class Outliers:
 
     def most_unusual(self, count: int = LISTED) -> list[UnusualRow]:
         """Worst first, from among the flagged rows and the ten most unusual, flagged or not."""
-        t2_flagged, q_flagged = self.t2_flagged, self.q_flagged
         found = []
         for place in largest(self.severity[self._explained], count):
             row = int(self._explained[place])
             suspects = zip(*(array[place].tolist() for array in self._blame), strict=True)
             blamed = (Suspect(self._columns[at], *rest) for at, *rest in suspects if at >= 0)
-            statistics = self.t2.item(row), self.q.item(row)
-            flags = bool(t2_flagged[row]), bool(q_flagged[row])
-            found.append(UnusualRow(row, self._names[row], *statistics, *flags, tuple(blamed)))
+            t2, q = self.t2.item(row), self.q.item(row)
+            flags = t2 > (self.t2_limit or np.inf), q > (self.q_limit or np.inf)
+            found.append(
+                UnusualRow(
+                    row, self._names[row], t2, q, *flags, tuple(blamed), self.severity.item(row)
+                )
+            )
         return found
 
     def __repr__(self) -> str:
-        worst = self.table.take([row.position for row in self.most_unusual(5)])
-        return f"{self.flagged.sum():,} of {len(self.t2):,} rows flagged. Most unusual:\n{worst}"
+        flagged = "no limits" if self.t2_limit is None else f"{self.flagged.sum():,} flagged"
+        return (
+            f"{len(self.t2):,} rows; {flagged}. The most unusual:\n{listing(self.most_unusual())}"
+        )
+
+
+def listing(rows: list[UnusualRow]) -> Labelled:
+    """The rows as a table to read."""
+    columns = {
+        "T2": [row.t2 for row in rows],
+        "Q": [row.q for row in rows],
+        "beyond": [" ".join(["T2"] * row.t2_flagged + ["Q"] * row.q_flagged) for row in rows],
+        "blame": [", ".join(map(str, row.blame)) for row in rows],
+    }
+    return Labelled("row", [row.name for row in rows], columns)
 
 
 class _Part(NamedTuple):
@@ -142,6 +176,7 @@ def judge(
         variable_names(model),
         index,
         range(len(t2)) if names is None else names,
+        model.limits is None and not fitted,
     )
 
 
@@ -154,3 +189,34 @@ def _limits(model: Model, fitted: bool) -> tuple[float | None, float | None]:
 def _units(model: Model, t2_limit: float | None, q_limit: float | None) -> tuple[float, float]:
     mean_q = max(model.discarded_variance, rounding_q(model))
     return t2_limit or model.n_components, q_limit or (np.inf if t2_limit else mean_q)
+
+
+@dataclass
+class Tally:
+    """What is kept of a stream of judged rows: counts, and the most unusual of them."""
+
+    rows: int = 0
+    flagged: int = 0
+    t2_flagged: int = 0
+    q_flagged: int = 0
+    t2_limit: float | None = None
+    q_limit: float | None = None
+    worst: list[UnusualRow] = field(default_factory=list)
+
+    def add(self, found: Outliers) -> None:
+        self.t2_limit, self.q_limit = found.t2_limit, found.q_limit
+        latest = (row._replace(position=row.position + self.rows) for row in found.most_unusual())
+        self.worst = sorted([*self.worst, *latest], key=lambda row: -row.severity)[:LISTED]
+        self.rows += len(found.t2)
+        self.flagged += int(found.flagged.sum())
+        self.t2_flagged += int(found.t2_flagged.sum())
+        self.q_flagged += int(found.q_flagged.sum())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rows": self.rows,
+            "flagged_rows": self.flagged,
+            "t2": {"limit": self.t2_limit, "flagged_rows": self.t2_flagged},
+            "q": {"limit": self.q_limit, "flagged_rows": self.q_flagged},
+            "unusual_rows": [row.to_dict() for row in self.worst],
+        }

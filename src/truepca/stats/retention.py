@@ -58,6 +58,8 @@ class Retention:
     """The share of the variance that the rule "fraction" was given."""
     noise: Floats | None
     """Parallel analysis's threshold for each eigenvalue found; None where it is undefined."""
+    effective_rows: float
+    """The sum of the weights, less what missing cells cost."""
 
     def __str__(self) -> str:
         return f"{self.kept} kept: {REASONS[self.reason].format(fraction=100 * self.fraction)}"
@@ -97,7 +99,7 @@ def fit_spectrum(
 def retain(
     spectrum: Model, choice: ComponentChoice, is_default: bool, observed: float
 ) -> Retention:
-    """`observed` is the share of the cells that are not missing."""
+    """`observed` is what share of the rows the missing cells leave; see `effective_share`."""
     fraction = choice if isinstance(choice, float) else USUAL_FRACTION
     values = np.where(spectrum.null, 0, spectrum.eigenvalues)
     rank = int(np.count_nonzero(values))
@@ -107,7 +109,8 @@ def retain(
     def verdict(count: int, unsettled: bool) -> Verdict:
         return Verdict(min(count, rank), unsettled and not is_whole)
 
-    noise = _noise(spectrum, varying, observed)
+    n = spectrum.total_weight * observed
+    noise = _noise(spectrum, varying, n)
     auto: Verdict | Undefined
     if isinstance(noise, Undefined):
         auto = noise
@@ -125,17 +128,18 @@ def retain(
         "mle": _mle(spectrum, values, len(varying), is_whole),
     }
     kept, reason = _choose(choice, is_default, rules, len(values), rank)
-    return Retention(kept, reason, rules, fraction, None if isinstance(noise, Undefined) else noise)
+    line = None if isinstance(noise, Undefined) else noise
+    return Retention(kept, reason, rules, fraction, line, n)
 
 
-def _noise(spectrum: Model, varying: Floats, observed: float) -> Floats | Undefined:
+def _noise(spectrum: Model, varying: Floats, n: float) -> Floats | Undefined:
     if len(varying) < 2:
         return Undefined("one_variable")
-    if spectrum.total_weight < _FEWEST_ROWS:
+    if spectrum.n_rows < _FEWEST_ROWS:
         return Undefined("too_few_rows", {"least": _FEWEST_ROWS})
-    # A covariance rests only on the rows in which both of its cells were observed.
-    n = max(spectrum.total_weight * observed**2, _FEWEST_ROWS)
-    return parallel_analysis.thresholds(varying, n, spectrum.n_components)
+    if spectrum.total_weight < _FEWEST_ROWS:
+        return Undefined("small_weights", {"total": spectrum.total_weight})
+    return parallel_analysis.thresholds(varying, max(n, _FEWEST_ROWS), spectrum.n_components)
 
 
 def _mle(spectrum: Model, values: Floats, n_varying: int, is_whole: bool) -> Verdict | Undefined:
@@ -143,6 +147,8 @@ def _mle(spectrum: Model, values: Floats, n_varying: int, is_whole: bool) -> Ver
         return Undefined("one_variable")
     if spectrum.n_rows < spectrum.n_columns:
         return Undefined("few_rows", {"rows": spectrum.n_rows, "variables": spectrum.n_columns})
+    if spectrum.total_weight < spectrum.n_columns:
+        return Undefined("small_weights", {"total": spectrum.total_weight})
     if not is_whole:
         return Undefined("too_large")
     padded = np.pad(values, (0, spectrum.n_columns - len(values)))

@@ -94,4 +94,4 @@ class Standardised:
 def _filled(model: Model, rows: Array) -> Floats:
     if model.options.missing == "raise" or np.isinf(rows).any():
         raise MissingCellError("The rows have a cell that is not finite.")
-    return np.asarray(model.impute(rows.astype(np.float64)))  # type: ignore[attr-defined]
+    return np.asarray(model.impute(rows.astype(np.float64)))

@@ -22,7 +22,9 @@ class Sample:
     """
 
     def __init__(self) -> None:
+        self.n_rows = 0
         self.seen = 0
+        """How many of the rows have any weight."""
         self._random = np.random.default_rng(0)
         self._held: list[tuple[Floats, Any, Floats]] = []
         self._bar = 1.0
@@ -32,6 +34,7 @@ class Sample:
         """Returns how many rows have been seen."""
         weights = np.ones(part.n_rows) if part.weights is None else part.weights
         keys = np.where(weights > 0, self._random.random(part.n_rows), np.inf)
+        self.n_rows += part.n_rows
         self.seen += int(np.count_nonzero(weights))
         self._size = min(self._size, _size_for(part.stored // max(part.n_rows, 1) or 1))
         self._lower_bar([keys, *(held[0] for held in self._held)])
