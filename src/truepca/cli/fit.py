@@ -15,6 +15,9 @@ from truepca.cli.flags import (
 )
 from truepca.cli.results import fit_json, fit_lines
 from truepca.cli.terminal import progress_bar, show, show_json, tell
+from truepca.errors import OptionError
+
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".npy")
 
 
 def fit(
@@ -44,6 +47,10 @@ def fit(
     table = files.open_table(file, reading.options(weights=fitting.weights))
     if out is not None:
         files.check_output(out, table.paths)
+        if out.suffix.lower() in _TABLES:
+            raise OptionError(
+                f"fit saves a model, such as {out.stem}.npz; transform writes scores."
+            )
     with progress_bar(table) as progress:
         data, weights = table.data(complete=options.missing == "raise"), table.sample_weight()
         run = partial(

@@ -41,6 +41,11 @@ def write_mapped(
     """Stream a table through `mapping` into the columns `names`, with its labels beside them."""
     from truepca import files
 
+    if out is not None and out.suffix.lower() == ".xlsx":
+        from truepca.files.workbook import check_rows
+
+        check_rows(table.reading().rows + 1)  # counting is far quicker than writing
+
     def parts() -> Iterator["Part"]:
         step = max(_OUTPUT_CELLS // len(names), 256)  # a few scores may stand for a very wide row
         for chunk in table.chunks(complete=complete):

@@ -81,7 +81,9 @@ class DelimitedGrid(Grid):
         if numeric:
             self._converter.settle(sample, numeric)
         blank = self._usual_blank(sample)
-        plain = len(self.names) <= _WIDE and not any(self.profiles[i].percent for i in numeric)
+        plain = len(self.names) <= _WIDE and not any(
+            self.profiles[i].percent or self.profiles[i].unit for i in numeric
+        )
         line = self._first_line
         for piece, done in self._pieces():
             frame = self._parse_clean(piece, numeric, blank) if plain else None
@@ -133,7 +135,7 @@ class DelimitedGrid(Grid):
                 schema=schema,
                 null_values={str(index): blank for index in numeric} if blank else None,
             )
-        except pl.exceptions.PolarsError:
+        except (pl.exceptions.PolarsError, OSError):  # the latter if it starts like zlib data
             return None
         quoted = b'"' in piece
         if quoted and frame.height != piece.count(b"\n"):

@@ -15,6 +15,7 @@ from truepca.files.cells import Cells
 from truepca.files.numbers import either
 
 _CANDIDATES = "\t;,| "
+_QUOTED = re.compile(rb'"[^"]{0,2000}"')
 _DECLARED = re.compile(rb'"?sep=(.)"?\n')
 
 
@@ -29,13 +30,25 @@ def find_separator(head: bytes) -> str:
 
     `csv.Sniffer` looks at neither numbers nor titles, and takes the comma in `1,5;2,5`.
     """
-    lines = [line for line in head.split(b"\n", 300)[:300] if line.strip()]
-    lines = lines[len(lines) // 3 :][: max(3, 2**16 * len(lines) // (len(head) + 1))]
+    start = b"\n".join(head.split(b"\n", 600)[:600])
+    start = _QUOTED.sub(lambda cell: cell[0].replace(b"\n", b" "), start)
+    lines = [line for line in start.split(b"\n") if line.strip()]
+    lines = lines[len(lines) // 3 :][: max(3, 2**16 * len(lines) // (len(start) + 1))]
     scores = {mark: _score(lines, mark) for mark in _CANDIDATES}
-    if scores["\t"] > 0.2 and scores[" "] < 1:
-        del scores[" "]  # "Sample 1" is one cell
+    if scores[" "] < 1 and any(
+        scores[mark]
+        and all(mark.encode() in line for line in lines)
+        and not _only_decimals(lines, mark)
+        for mark in _CANDIDATES[:-1]
+    ):
+        del scores[" "]  # "Sample 1" and "5.1 cm" are one cell each
     best = max(scores, key=lambda mark: scores[mark])
     return best if scores[best] else ","
+
+
+def _only_decimals(lines: list[bytes], mark: str) -> bool:
+    """Whether the commas stand inside numbers that blanks separate, as in `1,5 2,5`."""
+    return mark == "," and any(re.search(rb"\d,\d+\s+-?\d+,\d", line) for line in lines)
 
 
 def _score(lines: list[bytes], separator: str) -> float:

@@ -1,5 +1,6 @@
 """Tables whose columns have types: Parquet files, and pandas, Polars or Arrow frames."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -138,13 +139,16 @@ def _readable() -> Iterator[None]:
 
 
 def read_parquet(paths: Sequence[Path], options: ReadOptions) -> FrameGrid:
-    """Files with the same columns. Folders such as year=2024 become groups."""
+    """Files with the same columns. Folders such as year=2024, and pandas' index, become labels."""
     with _readable():
         frame = pl.scan_parquet(list(paths), glob=False, hive_partitioning=len(paths) > 1)
         stored = pl.scan_parquet(paths[0], glob=False, hive_partitioning=False).collect_schema()
         folders = [name for name in frame.collect_schema() if name not in stored]
-    grouped = frame.with_columns(pl.col(n).cast(pl.String).cast(pl.Categorical) for n in folders)
-    return FrameGrid(grouped, options)
+        pandas = json.loads(pl.read_parquet_metadata(paths[0]).get("pandas", "{}"))
+    index = [name for name in pandas.get("index_columns", ()) if isinstance(name, str)]
+    labels = [*folders, *(name for name in index if name in stored and stored[name].is_numeric())]
+    as_labels = (pl.col(name).cast(pl.String).cast(pl.Categorical) for name in labels)
+    return FrameGrid(frame.with_columns(as_labels), options)
 
 
 def read_frame(frame: Any, options: ReadOptions) -> FrameGrid:
@@ -181,5 +185,8 @@ def _pandas_column(column: Any) -> pl.Series:
 
 
 def _pandas_text(column: Any) -> pl.Series:
-    text = pl.Series(column.astype(object).map(str).tolist(), dtype=pl.String)
+    text = pl.Series(
+        (column if column.dtype.kind == "M" else column.astype(object)).astype(str).tolist(),
+        dtype=pl.String,
+    )
     return text.scatter(np.flatnonzero(column.isna()), None)

@@ -35,7 +35,6 @@ class Grid(ABC):
     decimal: str | None = None  # the decimal mark, where the format settles it
     unit = "Row"  # what `Block.lines` counts
     is_array = False  # whether `matrix` gives its numbers without reading them
-    has_summaries = True  # whether people may have typed totals under the rows
 
     def __init__(self, header: Sequence[str] | None, width: int, notes: Sequence[Note]) -> None:
         limits.check_columns(width)

@@ -29,7 +29,7 @@ def is_header(sample: Cells, glance: Glance, row: int, below: Array, numeric: Ar
     if not len(top):
         return bool(words)
     remarks = any(re.match(CENSORED, word) or (sample.text == word).sum() > 1 for word in words[:9])
-    if len(words) >= len(top) and not remarks:
+    if len(words) >= max(len(top), 2) and not remarks:
         return True
     named_corner = suggests_id(cells[0], distinct=True) or (
         not cells[0] and _names_rows(sample, glance, below)

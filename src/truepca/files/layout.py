@@ -1,7 +1,7 @@
 """Find the table among a file's first rows: titles above it, its header, a row of units."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from truepca.files.names import clean
 from truepca.files.notes import Note
 from truepca.files.numbers import Glance
 from truepca.files.options import ReadOptions
+from truepca.files.profiles import MEASURE
 
 _PREAMBLE = 200  # rows searched for a header below a line of export details
 _KEY_ENDS = (":", "=", "：")
@@ -39,6 +40,10 @@ def find_layout(sample: Cells, options: ReadOptions) -> Layout:
             at, start = start, rows.past_units(start + 1)
     if options.header is False:
         start = min([start, *(row for row in range(start) if rows.spans(row))])
+    elif options.transpose and at is not None:
+        start = at + 1  # a row of words under the header groups the samples
+    while at is not None and start - 1 > at and not rows.words[start - 1]:
+        start -= 1  # a row with no measurement, which is counted as such
     skipped = [int(sample.lines[row]) for row in range(start) if row != at]
     notes = [Note("skipped_lines", {"lines": skipped})] if skipped else []
     if at is None:
@@ -57,6 +62,9 @@ class _Rows:
     def __init__(self, sample: Cells, options: ReadOptions) -> None:
         self.sample = sample
         self.glance = Glance.at(sample, options.missing_codes)
+        if not self.glance.number[sample.height // 2 :].any():  # perhaps each number has its unit
+            bare = replace(sample, text=sample.text.str.replace(MEASURE, "${1}"))
+            self.glance = Glance.at(bare, options.missing_codes)
         self.filled = sample.filled()
         number, word = self.glance.number, self.glance.word
         counts = number.sum(axis=1)
@@ -145,9 +153,9 @@ def _names(sample: Cells, at: int, start: int) -> list[str]:
         del names[0]
     names[0] = re.sub(r"^#\s+(?=\S)", "", names[0])
     # In a header of two rows, a name that spans both stands in the upper one.
-    if at and not all(names[1:]) and sample.lines[at - 1] == sample.lines[at] - 1:
+    if at and not all(names) and sample.lines[at - 1] == sample.lines[at] - 1:
         upper = sample.row(at - 1)
-        if sum(map(bool, upper)) > 1:
+        if sum(map(bool, upper)) > 1 and sample.lengths[at - 1] == len(names):
             names = [name or above for name, above in zip(names, upper, strict=False)]
     return [clean(name) for name in names]
 
@@ -155,18 +163,15 @@ def _names(sample: Cells, at: int, start: int) -> list[str]:
 def _align(header: list[str], rows: _Rows, at: int, start: int, notes: list[Note]) -> list[str]:
     """Place a header that has fewer fields than the rows below it."""
     padding = [""] * (rows.width - len(header))
-    if not rows.filled[start:, len(header) :].any():
+    body = rows.body(start)
+    named = max((at for at, name in enumerate(header, 1) if name), default=0)
+    if not rows.filled[body, named:].any():
         return header + padding
-    first = rows.sample.between(start).column(0)
-    values = rows.glance.values[start:, 0]
-    names_rows = not rows.numeric[0] or (
-        first.n_unique() == len(first) and (values == np.rint(values)).all()
-    )
-    if not rows.filled[start:, rows.width - 1].any() and len(padding) == 2 and names_rows:
-        return ["", *header, ""]
-    if len(padding) == 1 and names_rows:
+    values = rows.glance.values[body, 0]
+    counts = len(np.unique(values)) == len(values) and (values == np.rint(values)).all()
+    if (counts or not rows.numeric[0]) and not rows.filled[body, named + 1 :].any():
         notes.append(Note("short_header"))
-        return ["", *header]
+        return ["", *header, *padding[1:]]
     if not rows.numeric[len(header) :].any():
         return header + padding
     raise DataError(

@@ -91,8 +91,8 @@ def _matched(
     origin: Origin, grid: Grid, options: ReadOptions, model: Model, recipe: Recipe
 ) -> Table:
     names = variable_names(model)
-    unnamed = recipe.has_header is False or all(re.fullmatch(r"V\d+", name) for name in names)
-    if grid.header is not None and not (unnamed and not set(names) <= set(grid.names)):
+    unnamed = not recipe.has_header and all(re.fullmatch(r"V\d+", name) for name in names)
+    if grid.header is not None and not (unnamed and set(names).isdisjoint(grid.header)):
         return Table(origin, grid, _with_roles(options, recipe, grid.names), names)
     same_shape = len(grid.names) == len(recipe.columns) and set(names) <= set(recipe.columns)
     if same_shape and not (listed(options.columns) or listed(options.drop)):

@@ -22,7 +22,6 @@ class MatrixGrid(Grid):
     """The columns of a matrix, followed by those of `side`, which describe its rows."""
 
     is_array = True
-    has_summaries = False
 
     def __init__(
         self, values: Any, header: Sequence[str] | None = None, side: pl.DataFrame | None = None
@@ -41,6 +40,8 @@ class MatrixGrid(Grid):
         ]
 
     def transposed(self) -> "MatrixGrid":
+        if Note("transposed") in self.notes:  # the format itself has its samples in columns
+            return self
         names = as_text(self._side.to_series(0)).to_list() if self._side.width else None
         side = pl.DataFrame({"name": self._own_header}) if self._own_header else None
         grid = MatrixGrid(self._values.T, names, side)
@@ -148,7 +149,10 @@ def _matrix_market(path: Path) -> Any:
 
 
 def read_matrix_market(path: Path) -> MatrixGrid:
-    return MatrixGrid(_matrix_market(path))
+    grid = MatrixGrid(_matrix_market(path))
+    if path.name.startswith("matrix.mtx") and any(path.parent.glob("barcodes.tsv*")):
+        grid.notes.append(Note("part_of_10x"))
+    return grid
 
 
 def read_10x(matrix: Path) -> MatrixGrid:
@@ -157,7 +161,9 @@ def read_10x(matrix: Path) -> MatrixGrid:
     barcodes = _side_file(matrix, ("barcodes",), values.shape[0])
     features = _side_file(matrix, ("features", "genes"), values.shape[1])
     names = [row[1] if len(row) > 1 else row[0] for row in features]
-    return MatrixGrid(values, names, pl.DataFrame({"barcode": [row[0] for row in barcodes]}))
+    grid = MatrixGrid(values, names, pl.DataFrame({"barcode": [row[0] for row in barcodes]}))
+    grid.notes.append(Note("transposed"))
+    return grid
 
 
 def _side_file(matrix: Path, stems: tuple[str, ...], count: int) -> list[list[str]]:

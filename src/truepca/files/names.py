@@ -23,6 +23,7 @@ _ID_IF_DISTINCT = re.compile(
     r"|(row|sample|subject|patient|participant|respondent|case|record|observation|serial|s|sl|sr)"
     r"( (code )?(no|nr|num|number|name|code|index|#))?"
 )
+_DATE = re.compile(r"(.* )?(date|datetime|datum|fecha)|date .*|day|.*日期")
 _CLASS = re.compile(
     r"(.* )?(class|label|target|group|cluster|category|type|species|cultivar|batch|year)"
     r"|.*(类别|分类|类型|组别|标签|年份)"
@@ -67,6 +68,10 @@ def _words(name: str) -> str:
 def suggests_id(name: str, *, distinct: bool) -> bool:
     words = _words(name)
     return bool(_ID.fullmatch(words) or (distinct and _ID_IF_DISTINCT.fullmatch(words)))
+
+
+def suggests_date(name: str) -> bool:
+    return bool(_DATE.fullmatch(_words(name)))
 
 
 def suggests_class(name: str) -> bool:

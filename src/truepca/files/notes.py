@@ -20,10 +20,11 @@ REASONS = {
 }
 
 FACTS = {
-    "encoding": "The text was decoded as {encoding}.",
+    "encoding": "The text was decoded as {encoding}; if names look wrong, set --encoding.",
     "decimal_comma": "The decimal mark is a comma.",
     "thousands_comma": "A comma in a number such as {example} separates thousands.",
     "percent": "Percentages were read as fractions (50% is 0.5) in {columns}.",
+    "units": "The unit after each number was ignored in {columns}.",
     "sheet": "Sheet {sheet} was read.",
     "other_sheets": "Sheet {sheet} was read; --sheet chooses among the others: {others}.",
     "no_header": "There is no header, so columns are named by position: V1, V2, ...",
@@ -33,6 +34,7 @@ FACTS = {
     "summary_rows": "Lines that sum up the rows above were left out: {lines}.",
     "renamed": "Repeated column names were numbered: {columns}.",
     "transposed": "The table was transposed: its columns are the rows analysed.",
+    "part_of_10x": "This file alone has genes as rows. To have cells as rows, give its folder.",
     "by_position": "The columns were matched to the model's by position, for want of names.",
     "empty_rows": "Rows with no measurement were left out: {count}.",
     "missing_cells": "Missing cells: {count} ({share:.1%}).",

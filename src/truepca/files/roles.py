@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from truepca.errors import DataError, OptionError
 from truepca.files.grid import Grid
-from truepca.files.names import Lookup, suggests_id
+from truepca.files.names import Lookup, suggests_date, suggests_id
 from truepca.files.notes import few, quoted
 from truepca.files.options import ReadOptions
 
@@ -108,7 +108,7 @@ def _guess(grid: Grid, asked: dict[int, str], chosen: set[int]) -> dict[int, str
             reason = profile.kind
         elif profile.kind == "number":
             reason = "numeric_id" if is_identifier(grid, index) else None
-            if profile.calendar and grid.names[index].lower().endswith(("date", "day", "日期")):
+            if profile.calendar and suggests_date(grid.names[index]):
                 reason = "date"
         elif not named and (profile.distinct or is_identifier(grid, index)):
             reason = "id"
@@ -122,10 +122,10 @@ def _guess(grid: Grid, asked: dict[int, str], chosen: set[int]) -> dict[int, str
 def is_identifier(grid: Grid, index: int) -> bool:
     if grid.header is None:
         return False
-    if not grid.header[index]:
-        # A sheet or file may start with blank columns.
-        return all(profile.kind == "empty" for profile in grid.profiles[:index])
     profile = grid.profiles[index]
+    if not grid.header[index]:
+        is_first = all(before.kind == "empty" for before in grid.profiles[:index])
+        return is_first or (profile.whole and profile.distinct and index == len(grid.header) - 1)
     countable = profile.whole or profile.kind == "text"
     return countable and suggests_id(grid.header[index], distinct=profile.distinct)
 

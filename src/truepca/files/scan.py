@@ -54,9 +54,11 @@ class Scan:
         grid, roles = self._grid, self._roles
         notes = list(grid.notes)
         percent = [grid.names[i] for i in roles.variables if grid.profiles[i].percent]
+        units = [grid.names[i] for i in roles.variables if grid.profiles[i].unit]
         share = self._missing / (self._rows * len(roles.variables))
         for code, found, params in (
             ("percent", percent, {"columns": percent}),
+            ("units", units, {"columns": units}),
             ("skipped_lines", self._remarks, {"lines": sorted(self._remarks)}),
             ("summary_rows", self._summaries, {"lines": self._summaries}),
             ("empty_rows", self._empty, {"count": self._empty}),
@@ -103,9 +105,12 @@ class Scan:
         if not len(self._codes):
             return values
         self.altered = True
-        values = _dense(values)
         codes = self._codes.astype(values.dtype) if values.dtype.kind == "f" else self._codes
-        return np.where(np.isin(values, codes), np.nan, values)
+        if isinstance(values, np.ndarray) or 0 in codes:
+            values = _dense(values)
+            return np.where(np.isin(values, codes), np.nan, values)
+        stored = np.where(np.isin(values.data, codes), np.nan, values.data)
+        return type(values)((stored, values.indices, values.indptr), shape=values.shape)
 
     def _measured(self, chunk: Chunk) -> Chunk:
         """Leave out the rows that have no measurement."""
@@ -118,31 +123,31 @@ class Scan:
         return chunk
 
     def _counted(self, chunk: Chunk) -> Chunk:
-        sums = self._column_sums(chunk)
+        if chunk.values.dtype.kind == "f":
+            self._check_values(chunk)
         self._check_extras(chunk)
         if not self._rows:
             self._hints += hints.of_first_rows(self._grid, self._roles, chunk.values)
-        with np.errstate(all="ignore"):
-            self._sums += sums
         self._rows += len(chunk)
         return chunk
 
-    def _column_sums(self, chunk: Chunk) -> Floats:
+    @np.errstate(all="ignore")
+    def _check_values(self, chunk: Chunk) -> None:
         """A NaN or an infinity shows in the sums, so clean cells are looked at only once."""
-        values = chunk.values
-        if values.dtype.kind != "f" and not self._grid.has_summaries:
-            return np.zeros(values.shape[1])
-        with np.errstate(all="ignore"):
-            sums: Floats = np.ones(len(chunk), dtype=np.result_type(values.dtype, "f4")) @ values
-            if np.isfinite(sums).all():
-                return sums
-            values, columns = _dense(values), self._roles.variables
-            self._refuse(np.isinf(values), chunk, columns, _INFINITE)
-            missing = np.isnan(values)
+        values, columns = chunk.values, self._roles.variables
+        if not self._grid.is_array:
+            sums = values.sum(axis=0)
+            is_clean = np.isfinite(sums).all()
+            self._sums += sums if is_clean else np.nansum(values, axis=0)
+        else:
+            flat = values.ravel("K") if isinstance(values, np.ndarray) else values.data
+            is_clean = np.isfinite(flat @ flat if flat.itemsize > 2 else flat).all()
+        if not is_clean:
+            self._refuse(_marked(np.isinf, values), chunk, columns, _INFINITE)
+            missing = _marked(np.isnan, values)
             if self._complete:
                 self._refuse(missing, chunk, columns, _MISSING)
             self._missing += int(missing.sum())
-            return np.asarray(np.nansum(values, axis=0))
 
     def _check_extras(self, chunk: Chunk) -> None:
         self._refuse(np.isinf(chunk.supplementary), chunk, self._roles.supplementary, _INFINITE)
@@ -151,9 +156,9 @@ class Scan:
             problem = "a weight must be a finite number, 0 or more."
             self._refuse(bad[:, None], chunk, self._roles.weights, problem)
 
-    def _refuse(self, bad: Array, chunk: Chunk, columns: list[int], problem: str) -> None:
-        if bad.any():
-            row, at = np.argwhere(bad)[0]
+    def _refuse(self, bad: Any, chunk: Chunk, columns: list[int], problem: str) -> None:
+        if bad.sum():
+            row, at = (indices[0] for indices in bad.nonzero())
             raise DataError(f"{self._grid.locate(chunk.lines[row], columns[at])}: {problem}")
 
     def _watch_text(self, block: Block) -> None:
@@ -177,7 +182,7 @@ class Scan:
 
     def _without_summary(self, last: Chunk) -> Chunk:
         """Leave out closing rows that are named as totals or means, and check out as such."""
-        if not self._grid.has_summaries or not last.labels.width:
+        if self._grid.is_array or not last.labels.width:
             return last
         tail = last.labels.tail(_SUMMARY_ROWS).select(pl.all().str.contains(SUMMARY))
         named = np.asarray(tail.fill_null(False).to_numpy().any(axis=1))
@@ -207,6 +212,13 @@ _MISSING = (
 
 def _dense(values: Any) -> Array:
     return values if isinstance(values, np.ndarray) else np.asarray(values.toarray())
+
+
+def _marked(test: np.ufunc, values: Any) -> Any:
+    """The cells that pass a test which 0 fails, as a mask that is sparse if the values are."""
+    if isinstance(values, np.ndarray):
+        return test(values)
+    return type(values)((test(values.data), values.indices, values.indptr), shape=values.shape)
 
 
 def _label(text: pl.Series) -> pl.Series:

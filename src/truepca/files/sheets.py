@@ -90,7 +90,7 @@ def _cells(
     exact = loaded("float").str.strip_suffix(".0")
     shown = cells.text.cast(pl.Float64, strict=False)
     rounded = (shown != exact.cast(pl.Float64, strict=False)).fill_null(False)
-    text = exact.zip_with(rounded, cells.text)
+    text = exact.zip_with(rounded, cells.text.str.strip_suffix(" 00:00:00"))
     decimal = options.decimal or "."
     with_comma = text.filter(text.str.contains(",", literal=True))
     if decimal == "," or (options.decimal is None and np.isfinite(either(with_comma)).any()):

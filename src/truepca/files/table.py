@@ -15,6 +15,8 @@ from truepca.files.options import ReadOptions
 from truepca.files.origin import Origin
 from truepca.files.roles import assign_roles
 from truepca.files.scan import Scan
+from truepca.memory import require_memory, usable_memory
+from truepca.sources.batches import Batch
 
 _SMALL_CELLS = 2**22
 
@@ -65,11 +67,8 @@ class Table:
             chunks = self.chunks(complete=complete)
             if matrix is not None:
                 parts = [replace(chunk, values=None) for chunk in chunks]
-                if self._altered:
-                    matrix = _stacked([chunk.values for chunk in self.chunks()])
-            else:
-                parts = list(chunks)
-                matrix = _stacked([chunk.values for chunk in parts])
+            if matrix is None or self._altered:
+                parts, matrix = _gathered(chunks if matrix is None else self.chunks())
             self._whole = joined(parts, matrix)
         return self._whole
 
@@ -85,9 +84,10 @@ class Table:
     def streams(self) -> bool:
         """Whether the table is better fitted a chunk at a time than loaded."""
         count, rows = len(self.variables), self.estimated_rows
+        if rows * count <= _SMALL_CELLS or self._whole is not None or self._grid.is_array:
+            return False
         # A stream is fitted through a few count × count matrices, which a wide table undercuts.
-        large = rows * count > _SMALL_CELLS and rows > 4 * count
-        return large and self._whole is None and not self._grid.is_array
+        return rows > 4 * count or 8 * rows * count > usable_memory() / 3
 
     def data(self, *, complete: bool = False) -> Any:
         """What suits the engine: a matrix, or batches that can be read again.
@@ -107,17 +107,29 @@ class _Batches:
     complete: bool
 
     def __iter__(self) -> Iterator[Any]:
-        from truepca.sources.batches import Batch
-
         for chunk in self.table.chunks(complete=self.complete):
             yield Batch(chunk.values, chunk.weights)
 
 
-def _stacked(parts: list[Any]) -> Any:
-    if len(parts) == 1:
-        return parts[0]
-    if isinstance(parts[0], np.ndarray):
-        return np.concatenate(parts)
-    from scipy import sparse
+def _gathered(chunks: Iterator[Chunk]) -> tuple[list[Chunk], Any]:
+    """Chunks without their values, and those values as one matrix."""
+    parts, blocks, size = [], [], 0
+    for chunk in chunks:
+        parts.append(replace(chunk, values=None))
+        blocks.append(chunk.values)
+        size += chunk.values.size * chunk.values.dtype.itemsize
+        require_memory("Loading this table", size, "The fit command streams it.")
+    if len(blocks) == 1:
+        return parts, blocks[0]
+    if not isinstance(blocks[0], np.ndarray):
+        from scipy import sparse
 
-    return sparse.vstack(parts, format="csr")
+        return parts, sparse.vstack(blocks, format="csr")
+    # Each block is let go as it is copied, so the table is never held twice.
+    stop = sum(map(len, blocks))
+    matrix = np.empty((stop, blocks[0].shape[1]), blocks[0].dtype)
+    while blocks:
+        block = blocks.pop()
+        matrix[stop - len(block) : stop] = block
+        stop -= len(block)
+    return parts, matrix

@@ -17,10 +17,13 @@ from truepca.files import limits
 
 _COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
     b"\xfd7zXZ": lzma.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+# What to look for, and what to decode it as.
+_ENCODINGS = {"ascii": "utf_8", "utf_8": "utf_8", "gb2312": "gb18030"} | {
+    name: name for name in ("cp1252", "gb18030", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
+}
 
 
 @contextmanager
@@ -85,13 +88,22 @@ def _plain(data: bytes) -> bool:
 
 def _encoding_of(data: bytes, following: bytes) -> str:
     whole_lines = data[: data.rfind(b"\n") + 1] if following and b"\0" not in data[:200] else data
-    best = charset_normalizer.from_bytes(whole_lines or data, cp_isolation=_ENCODINGS).best()
-    if best is None:
+    found = charset_normalizer.from_bytes(
+        whole_lines or data, cp_isolation=[*_ENCODINGS], threshold=1
+    )
+    # A few names among numbers are too little text to judge by language. What is valid UTF-8
+    # is taken as such, and the order of the list settles a tie.
+    ranked = [
+        (_ENCODINGS[name] != "utf_8", match.chaos, [*_ENCODINGS].index(name), _ENCODINGS[name])
+        for match in found
+        for name in match.could_be_from_charset
+    ]
+    if not ranked:
         raise DataError(
             "This is not a table in a known format, or its text has an unusual encoding, "
             "which --encoding can name."
         )
-    return "utf_8" if best.encoding == "ascii" else best.encoding
+    return min(ranked)[-1]
 
 
 def _with_bom(encoding: str) -> str:

@@ -3,13 +3,14 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from truepca.arrays import Array, Floats
 from truepca.errors import DataError
-from truepca.files.cells import Cells
+from truepca.files.cells import Cells, stripped
 from truepca.files.decimal import decimal_mark
 from truepca.files.grid import BLOCK_CELLS, Block, Grid
 from truepca.files.layout import Layout
@@ -66,6 +67,10 @@ class Converter:
     def _parse(self, cells: Cells, columns: Sequence[int]) -> tuple[Floats, Array]:
         if not columns:
             return np.empty((cells.height, 0)), np.empty((cells.height, 0), dtype=bool)
+        units = [self._grid.profiles[index].unit for index in columns]
+        if any(units):
+            bare = cells.text.str.strip_suffix(pl.Series(units * cells.height, dtype=pl.String))
+            cells = replace(cells, text=stripped(bare))
         self.settle(cells, columns)
         flat = parse(cells.text, self.decimal or ".")
         bad = np.isnan(flat)

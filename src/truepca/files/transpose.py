@@ -69,17 +69,20 @@ def transpose(grid: TextGrid, options: ReadOptions) -> tuple[CellGrid, ReadOptio
 
 
 def _all_cells(grid: TextGrid) -> Cells:
+    _check_size(grid.estimated_rows * len(grid.names) // 2)  # at once, where there is no doubt
     parts, count = [], 0
     for part in grid.cells():
         parts.append(part.rows(part.occupied()))
         count += len(part.text)
-        advice = "Store it with samples in rows, or as .npy, which is transposed at any size."
-        limits.check(
-            count, limits.TRANSPOSED_CELLS, "To transpose it would load over {} cells", advice
-        )
+        _check_size(count)
     lines = np.concatenate([part.lines for part in parts])
     text = pl.concat([part.text for part in parts], rechunk=True)
     return Cells(text, parts[0].width, lines, np.full(len(lines), parts[0].width))
+
+
+def _check_size(cells: int) -> None:
+    advice = "Store it with samples in rows, or as .npy, which is transposed at any size."
+    limits.check(cells, limits.TRANSPOSED_CELLS, "To transpose it would load over {} cells", advice)
 
 
 def _describing(grid: TextGrid, cells: Cells, asked: list[int]) -> list[int]:

@@ -31,11 +31,15 @@ def new_workbook(path: Path) -> Iterator[Any]:
                 sheet.row_data_fh.close()
 
 
+def check_rows(count: int) -> None:
+    limits.check(count, limits.SHEET_ROWS, "The sheet would have over {} rows", _ADVICE)
+
+
 def write_row(
     sheet: Any, row: int, cells: Iterable[Any], style: Any = None, column: int = 0
 ) -> None:
     """Write text as text and numbers as numbers. None and NaN leave the cell blank."""
-    limits.check(row + 1, limits.SHEET_ROWS, "The sheet would have over {} rows", _ADVICE)
+    check_rows(row + 1)
     at = column
     for at, cell in enumerate(cells, column):
         if not isinstance(cell, str):
