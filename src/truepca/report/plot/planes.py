@@ -1,0 +1,198 @@
+"""Rows and variables in the plane of two components."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
+
+from truepca.analysis import Analysis
+from truepca.arrays import Array, Floats
+from truepca.model import Model
+from truepca.report.language import Language
+from truepca.report.leading import is_spectrum, variable_names
+from truepca.report.names import component
+from truepca.report.plot import rows, style
+from truepca.report.plot.cloud import Points, cloud
+from truepca.report.plot.groups import Palette
+from truepca.report.plot.labels import Labels
+from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen_plane, model_of
+from truepca.report.plot.weights import loadings
+from truepca.stats import variables
+from truepca.stats.labelled import largest
+
+_ALL_ROWS_NAMED_UP_TO, _NAMED_ROWS, _NAMED_IF_NUMBERED = 24, 12, 4
+_ALL_ARROWS_UP_TO, _LEADING_ARROWS, _ALONG_A_SPECTRUM = 16, 12, 8
+_MOST_HOVERED = 600
+_MOST_STRETCH = 3.0  # a flatter cloud is stretched to fill the axes, and not drawn to scale
+_ARROW: dict[str, Any] = {
+    "units": "inches", "width": 0.014, "headwidth": 5, "headlength": 6.5, "headaxislength": 5.5,
+    "angles": "xy", "scale_units": "xy", "scale": 1,
+}
+_EXTRA = "#A85F00"
+
+
+def scores(
+    subject: Subject,
+    data: Any = None,
+    *,
+    components: int | Sequence[int] | None = None,
+    group: Any = None,
+    ellipses: bool = True,
+    names: int | None = None,
+    lang: str = "en",
+    ax: Axes | None = None,
+) -> Axes:
+    """The rows on two components, or on one, by group. `names` is how many rows to name."""
+    say, analysis = Language(lang), analysis_of(subject, data, group)
+    pair, palette = chosen_plane(analysis.fit, components), Palette.of(analysis, say)
+    ax = _plane(ax, palette.titled(say("plot.scores"), say), analysis.fit, pair, say)
+    x, y = rows.draw_rows(ax, {component(i): rows.score(analysis, i) for i in pair}, palette)
+    is_plane = len(pair) == 2
+    if is_plane:
+        _to_scale(ax, x, y)
+        if ellipses:
+            rows.draw_ellipses(ax, analysis, x, y, palette)
+    labels = Labels(ax)
+    labels.avoid(x, y)
+    count = _names_wanted(analysis) if names is None else names
+    rows.name_rows(labels, analysis, x, y, rows.farthest(x, y * is_plane, count))
+    marked = rows.outliers_on_top(ax, analysis, x, y, say)
+    style.legend(ax, [*palette.entries, *marked])
+    return ax
+
+
+def correlation_circle(
+    subject: Subject,
+    data: Any = None,
+    *,
+    components: int | Sequence[int] | None = None,
+    top: int | None = None,
+    lang: str = "en",
+    ax: Axes | None = None,
+) -> Axes:
+    """Each variable's correlations with two components. `top` is how many get an arrow."""
+    say, model = Language(lang), model_of(subject)
+    pair = chosen_plane(model, components)
+    if len(pair) == 1:
+        return loadings(subject, components=components, top=top, lang=lang, ax=ax)
+    ax = _plane(ax, say("plot.circle"), model, pair, say)
+    ax.add_patch(Circle((0, 0), 1, fill=False, edgecolor=style.MUTED, linewidth=0.8))
+    tips, names = variables.correlations(model)[:, pair], variable_names(model)
+    shown, labels = _arrowed(model, pair, top), Labels(ax)
+    entries = _other_variables(ax, model, tips, len(shown), say)
+    _arrows(ax, labels, tips[shown], [names[i] for i in shown], style.BLUE)
+    hovered = np.union1d(shown, largest(np.hypot(*tips.T), _MOST_HOVERED))
+    points, names = tips[hovered], [names[i] for i in hovered]
+    if isinstance(subject, Analysis) and (extra := subject.supplementary) is not None:
+        ends = extra.values[:_LEADING_ARROWS, pair]
+        _arrows(ax, labels, ends, extra.rows[: len(ends)], _EXTRA, dashed=True)
+        points, names = np.vstack([points, ends]), [*names, *extra.rows[: len(ends)]]
+        entries.append((Line2D([], [], color=_EXTRA, ls=style.DASHED), say("plot.supplementary")))
+    Points(ax, points[:, 0], points[:, 1], [f"r({component(i)})" for i in pair], names)
+    ax.set(xlim=(-1.36, 1.36), ylim=(-1.13, 1.13), aspect="equal")
+    ax.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
+    style.legend(ax, entries)
+    return ax
+
+
+def biplot(
+    subject: Subject,
+    data: Any = None,
+    *,
+    components: int | Sequence[int] | None = None,
+    group: Any = None,
+    top: int | None = None,
+    lang: str = "en",
+    ax: Axes | None = None,
+) -> Axes:
+    """Scores of unit variance, with the loadings as arrows on one common scale."""
+    say, analysis = Language(lang), analysis_of(subject, data, group)
+    model, palette = analysis.fit, Palette.of(analysis, say)
+    pair = chosen_plane(model, components)
+    if len(pair) == 1:
+        return scores(analysis, components=components, lang=lang, ax=ax)
+    ax = _plane(ax, palette.titled(say("plot.biplot"), say), model, pair, say)
+    spreads = np.sqrt(np.where(model.null | model.options.whiten, 1, model.eigenvalues))
+    columns = {f"z({component(i)})": rows.score(analysis, i) / spreads[i] for i in pair}
+    x, y = rows.draw_rows(ax, columns, palette, faint=True)
+    shown, labels = _arrowed(model, pair, top), Labels(ax)
+    tips = variables.loadings(model)[shown][:, pair]
+    reach = max(2.0, 0.75 * max(np.abs(x).max(), np.abs(y).max()))
+    tips *= reach / (np.hypot(*tips.T).max(initial=0) or 1)
+    labels.avoid(x, y)
+    _arrows(ax, labels, tips, [analysis.variables[i] for i in shown], style.INK)
+    ax.update_datalim(1.2 * tips)
+    ax.autoscale_view()
+    _to_scale(ax, x, y)
+    marked = rows.outliers_on_top(ax, analysis, x, y, say)
+    style.legend(ax, [*palette.entries, *marked])
+    return ax
+
+
+def _plane(ax: Axes | None, title: str, model: Model, pair: list[int], say: Language) -> Axes:
+    ax = style.prepare(ax, title, *(axis_title(model, index, say) for index in pair))
+    for line in (ax.axvline, ax.axhline)[: len(pair)]:
+        line(0, color=style.PALE, linewidth=0.7, zorder=0.8)
+    return ax
+
+
+def _to_scale(ax: Axes, x: Floats, y: Floats) -> None:
+    if np.ptp(x) / _MOST_STRETCH < np.ptp(y) < np.ptp(x) * _MOST_STRETCH:
+        style.equal_units(ax)
+
+
+def _names_wanted(analysis: Analysis) -> int:
+    if not analysis.data.ids:
+        return _NAMED_IF_NUMBERED
+    return analysis.n_rows if analysis.n_rows <= _ALL_ROWS_NAMED_UP_TO else _NAMED_ROWS
+
+
+def _arrowed(model: Model, pair: list[int], top: int | None) -> Array:
+    """The variables that get an arrow, those that weigh most in the plane first."""
+    varying = np.flatnonzero(model.variances > 0)
+    if top is None and is_spectrum(model):
+        places = np.linspace(0, len(varying) - 1, _ALONG_A_SPECTRUM).round().astype(int)
+        return np.asarray(varying[np.unique(places)])
+    if top is None:
+        top = len(varying) if len(varying) <= _ALL_ARROWS_UP_TO else _LEADING_ARROWS
+    lengths = np.hypot(*variables.loadings(model)[varying][:, pair].T)
+    return np.asarray(varying[largest(lengths, top)])
+
+
+def _other_variables(
+    ax: Axes, model: Model, tips: Floats, arrows: int, say: Language
+) -> list[tuple[Artist, str]]:
+    """Dots for the variables that have no arrow. Returns the legend's entries."""
+    tips = tips[model.variances > 0]
+    if len(tips) == arrows:
+        return []
+    cloud(ax, tips[:, 0], tips[:, 1], Palette.plain(len(tips), style.MUTED), faint=True)
+    named = Line2D([], [], color=style.BLUE), say("plot.named_variables", count=arrows)
+    return [named, (style.swatch(style.PALE), say("plot.all_variables", count=len(tips)))]
+
+
+def _arrows(
+    ax: Axes,
+    labels: Labels,
+    tips: Floats,
+    names: Sequence[object],
+    colour: str,
+    *,
+    dashed: bool = False,
+) -> None:
+    known = np.flatnonzero(np.isfinite(tips).all(axis=1))
+    if not len(known):
+        return
+    tips, origin = tips[known], np.zeros(len(known))
+    if dashed:
+        shafts = [[(0, 0), tip] for tip in tips]
+        ax.add_collection(LineCollection(shafts, colors=colour, lw=1, ls=style.DASHED, zorder=3))
+        ax.scatter(tips[:, 0], tips[:, 1], s=12, color=colour, zorder=3)
+    else:
+        ax.quiver(origin, origin, *tips.T, color=colour, zorder=3, **_ARROW)
+    labels.add(tips, [names[i] for i in known.tolist()], colour, arrows=True)
