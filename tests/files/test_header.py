@@ -126,3 +126,12 @@ def test_lines_can_be_skipped(read):
 def test_no_header_does_not_hide_a_row_of_words(read):
     with pytest.raises(DataError, match="Line 1, column 'V1': 'length' is not a number"):
         read(text(), header=False)
+
+
+def test_a_named_first_row_with_gaps_is_data(read):
+    assert read("A,1,,\nB,3,4,5\nC,2,1,1\n").reading().rows == 3
+
+
+def test_codes_over_counts_are_asked_about(read):
+    with pytest.raises(DataError, match="--header or --no-header"):
+        read("gene,101,205,103\nA,1,2,1\nB,3,1,2\nC,2,2,0\nD,5,1,1\n")

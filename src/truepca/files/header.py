@@ -76,7 +76,8 @@ def _is_axis(top: Floats, body: Floats, *, labelled: bool) -> bool | None:
             return True
     if rounder and (far or top.tolist() == [0, 1]):
         return True if labelled else None
-    return None if far and _ordered(steps[None]).all() and len(top) > 2 else False
+    could_be_names = (top == np.rint(top)).all() or _ordered(steps[None]).all()
+    return None if far and could_be_names and len(top) > 2 else False
 
 
 def _even(steps: Floats) -> Array:

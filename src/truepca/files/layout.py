@@ -109,21 +109,23 @@ class _Rows:
         return int(next((row for row in rows if not self._is_detail(row)), rows[0]))
 
     def _is_detail(self, row: int) -> bool:
-        """Whether a row is a line such as "Samples:,150", above the table."""
-        if not self.glance.word[row, 0]:
-            return False
+        """Whether a row with a number in it is a title, or a line such as "Samples:,150"."""
         named = self.filled[: row + _PREAMBLE].sum(axis=1)
         first = self.sample.row(row)[0]
-        keyed = first.endswith(_KEY_ENDS) or first.startswith("#")
-        names = (self.numbers == 0) & (2 * self.words > self.numeric.sum())
-        below = named[row:][names[row : row + _PREAMBLE]]
-        if len(below) and (keyed or below.max() > named[: row + 1].max()):
+        labelled = self.glance.word[row, 0]
+        keyed = labelled and (first.endswith(_KEY_ENDS) or first.startswith("#"))
+        is_names = (self.numbers == 0) & (2 * self.words > self.numeric.sum())
+        below = named[row:][is_names[row : row + _PREAMBLE]]
+        if len(below) and (keyed or (labelled and below.max() > named[: row + 1].max())):
             return True
-        if any(self.spans(above) for above in range(max(row - 3, 0), row)):
+        if any(self.spans(up) and not self.numbers[up] for up in range(max(row - 3, 0), row)):
             return False
-        return bool(named[row] < self.typical and (keyed or named[row] <= 2)) or (
-            first.startswith("#") and not self._commented_header(row)
-        )
+        if len(below) and (self.words[row] >= self.numbers[row] or 2 * named[row] < self.typical):
+            return True
+        if first.startswith("#") and not self._commented_header(row):
+            return True
+        slight = named[row] <= 2 and (self.sample.lengths[row] < self.width or self.typical > 7)
+        return bool(labelled and named[row] < self.typical and (keyed or slight))
 
     def names_above(self, start: int) -> int | None:
         """Among the rows of words above the data, the one that names the columns best."""
@@ -149,7 +151,7 @@ class _Rows:
 
 def _names(sample: Cells, at: int, start: int) -> list[str]:
     names = sample.row(at)[: sample.lengths[at]]
-    if names[0] == "#" and len(names) > sample.lengths[start:].max(initial=0):
+    if names[0] == "#" and len(names) > sample.lengths[start:].max(initial=1):
         del names[0]
     names[0] = re.sub(r"^#\s+(?=\S)", "", names[0])
     # In a header of two rows, a name that spans both stands in the upper one.

@@ -14,7 +14,8 @@ FORMULA_START = r"[=+\-@\t\r]"
 _GUARDED = re.compile(f"^'(?={FORMULA_START})")
 
 _ID = re.compile(
-    r"(.* )?(id|identifier|uid|uuid)|id( [^\W\d]+)+|unnamed 0( \d+)?|index level \d+"
+    r"(.* )?(id|identifier|uid|uuid|zip ?code|post(al)? ?code)|zip"
+    r"|id( [^\W\d]+)+|unnamed 0( \d+)?|index level \d+"
     r"|(row|sample|patient|subject|user|customer|case|record|gene|item|student)id"
     r"|.*(序号|编号|学号|工号|编码|代码|序號|編號|番号)|번호"
 )

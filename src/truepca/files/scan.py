@@ -12,11 +12,10 @@ from truepca.errors import DataError
 from truepca.files import hints
 from truepca.files.chunk import Chunk
 from truepca.files.grid import Block, Grid
-from truepca.files.names import FORMULA_START, SUMMARY
+from truepca.files.names import FORMULA_START
 from truepca.files.notes import Note, Reading, quoted
 from truepca.files.roles import Roles
-
-_SUMMARY_ROWS = 8
+from truepca.files.totals import summary_rows
 
 
 class Scan:
@@ -181,26 +180,12 @@ class Scan:
                 )
 
     def _without_summary(self, last: Chunk) -> Chunk:
-        """Leave out closing rows that are named as totals or means, and check out as such."""
-        if self._grid.is_array or not last.labels.width:
+        if self._grid.is_array:
             return last
-        tail = last.labels.tail(_SUMMARY_ROWS).select(pl.all().str.contains(SUMMARY))
-        named = np.asarray(tail.fill_null(False).to_numpy().any(axis=1))
-        count = int(np.cumprod(named[::-1]).sum())
-        rows = self._rows + len(last) - count
-        if not count or rows < 2:
-            return last
-        closing = last.values[-count:]
-        with np.errstate(all="ignore"):
-            sums = self._sums + np.nansum(last.values[:-count], axis=0)
-            agrees = np.isclose(closing, sums, rtol=0.005, atol=0)
-            agrees |= np.isclose(closing, sums / rows, rtol=0.02, atol=0)
-        if (2 * agrees.sum(axis=1) >= np.isfinite(closing).sum(axis=1)).any():
-            self._summaries = last.lines[-count:].tolist()
-            return last.take(slice(-count))
-        line, name = int(last.lines[-1]), next(filter(None, last.labels.row(-1)))
-        self._hints.append(Note("maybe_summary", {"line": line, "name": name}))
-        return last
+        count, doubts = summary_rows(last, self._sums, self._rows)
+        self._hints += doubts
+        self._summaries = last.lines[len(last) - count :].tolist()
+        return last.take(slice(-count)) if count else last
 
 
 _INFINITE = "the value is infinite. Correct it, or pass --na inf --na=-inf to treat it as missing."
