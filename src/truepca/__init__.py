@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from truepca.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from truepca.analysis import Analysis as Analysis
+    from truepca.api.analysis import analyze as analyze
     from truepca.api.fitting import fit as fit
     from truepca.errors import TruePCAError as TruePCAError
     from truepca.estimator import PCA as PCA
@@ -13,18 +15,24 @@ if TYPE_CHECKING:
     from truepca.model import Verification as Verification
     from truepca.model import load as load
     from truepca.options import Progress as Progress
+    from truepca.report import plot as plot
+    from truepca.report import write_report as write_report
     from truepca.sources.batches import Batch as Batch
 
 # Each name is imported on first use, so that `truepca --help` loads no numerical library.
 _HOMES = {
+    "Analysis": "analysis",
     "Batch": "sources.batches",
     "Model": "model",
     "PCA": "estimator",
     "Progress": "options",
     "TruePCAError": "errors",
     "Verification": "model",
+    "analyze": "api.analysis",
     "fit": "api.fitting",
     "load": "model",
+    "plot": "report.plot",
+    "write_report": "report",
 }
 __all__ = list(_HOMES)
 
@@ -32,7 +40,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'truepca' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"truepca.{_HOMES[name]}"), name)
+    home = import_module(f"truepca.{_HOMES[name]}")
+    value = globals()[name] = home if name == "plot" else getattr(home, name)
     return value
 
 

@@ -1,15 +1,16 @@
 """From data to a model: view the data, plan, solve, keep k."""
 
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from truepca import selection
 from truepca.arrays import Floats
-from truepca.contract import null_level, orient
-from truepca.errors import ConvergenceError, DataError, OptionError
+from truepca.choice import Choice, fixed_count
+from truepca.contract import orient
+from truepca.errors import ConvergenceError, DataError
 from truepca.memory import ALWAYS_AVAILABLE, require_memory, usable_memory
+from truepca.missing.estimate import Observed
 from truepca.model import Model
 from truepca.options import Options, ProgressCallback
 from truepca.plan import Job, Plan, is_small, plan
@@ -50,39 +51,60 @@ def fit(
         source.columns = tuple(columns)
     if isinstance(source, Tiled):
         checks.check_divisor(source.n_rows, source.weight, options.ddof)
-        return _fit_view(View(source, options), source.n_rows, route)
-    return _fit_parts(source, options, route)
+    try:
+        if isinstance(source, Tiled):
+            return _fit_view(View(source, options), source.n_rows, route)
+        fixed_count(options, source.n_columns, source.n_columns)  # before a long pass, not after it
+        if model := _fit_by_passes(source, options, route):
+            return model
+    except checks.MissingCellError:
+        if options.missing == "raise":
+            raise
+    return fit_summary(summarise(source, options), options, source.columns)
+
+
+def summarise(source: Source, options: Options) -> Summary | Observed:
+    """Everything that a fit needs of the rows, from one pass."""
+    if options.missing == "impute":
+        return source.reduce(Observed.of, Observed.merge)
+    return source.reduce(Summary.of, Summary.merge)
 
 
 @np.errstate(all="ignore")
-def fit_summary(summary: Summary, options: Options, columns: tuple[Label, ...] | None) -> Model:
-    return _fit_view(View.of_summary(summary, options, columns), summary.moments.n_rows, None)
+def fit_summary(
+    rows: Summary | Observed, options: Options, columns: tuple[Label, ...] | None
+) -> Model:
+    summary, error = (
+        rows.estimate(options.ddof, columns) if isinstance(rows, Observed) else (rows, 0)
+    )
+    model = _fit_view(View.of_summary(summary, options, columns), summary.moments.n_rows, None)
+    return replace(model, missing_error=error) if error else model
 
 
-def _fit_parts(source: Source, options: Options, route: Plan | None) -> Model:
-    """One pass into a summary, unless it is too large or slow and the data can be read again."""
+def _fit_by_passes(source: Source, options: Options, route: Plan | None) -> Model | None:
+    """Krylov on data in parts, where a summary would be too large or too slow. Otherwise None."""
     view = View(source, options)
-    _count(options, source.n_columns, source.n_columns)
     if route is None and source.rereadable and source.n_columns > source.summarise_up_to:
         n_rows = view.columns.n_rows
-        job = Job(
-            n_rows, source.n_columns, _count(options, n_rows, source.n_columns), in_parts=True
+        count, entries = (
+            fixed_count(options, n_rows, source.n_columns),
+            source.sparse_entries(n_rows),
         )
-        route = plan(job._replace(sparse_entries=source.sparse_entries(n_rows)), usable_memory())
+        route = plan(Job(n_rows, source.n_columns, count, entries, in_parts=True), usable_memory())
     if route is not None and route.solver == "krylov":
         try:
             return _fit_view(view, view.columns.n_rows, route._replace(fallback=None))
         except ConvergenceError:
             if route.fallback is None:
                 raise
-    return fit_summary(source.reduce(Summary.of, Summary.merge), options, source.columns)
+    return None
 
 
 def _fit_view(view: View, n_rows: int, route: Plan | None) -> Model:
-    count = _count(view.options, n_rows, view.source.n_columns)
+    count = fixed_count(view.options, n_rows, view.source.n_columns)
     route = route or _plan_for(view, count)
-    needed = partial(_needed, view, count)
-    request = Request(count, needed, route.most_products, route.most_pairs)
+    choice = Choice(view, count)
+    request = Request(count, choice.needed, route.most_products, route.most_pairs)
     solver = route.solver
     try:
         spectrum = SOLVERS[solver](view, request)
@@ -94,8 +116,7 @@ def _fit_view(view: View, n_rows: int, route: Plan | None) -> Model:
             ) from None
         solver = route.fallback
         spectrum = SOLVERS[solver](view, request)
-    kept = _kept(view, spectrum) if _is_rule(view.options) else count
-    return _model(view, spectrum, kept or 1, solver)
+    return _model(view, spectrum, choice.kept(spectrum), solver)
 
 
 def _plan_for(view: View, count: int | None) -> Plan:
@@ -111,58 +132,6 @@ def _plan_for(view: View, count: int | None) -> Plan:
     )
     is_modest = 64 * source.n_rows * source.n_columns < ALWAYS_AVAILABLE
     return plan(job, ALWAYS_AVAILABLE if is_modest else usable_memory())
-
-
-def _is_rule(options: Options) -> bool:
-    return isinstance(options.n_components, float | str)
-
-
-def _count(options: Options, n_rows: int, n_columns: int) -> int | None:
-    """How many pairs the solver must find, if that can be known before it starts."""
-    choice, most = options.n_components, min(n_rows, n_columns)
-    if type(choice) is int:
-        if choice > most:
-            limit = f"{n_columns} column(s)" if most == n_columns else f"{n_rows} row(s)"
-            raise OptionError(
-                f"n_components={choice} is too many: data with {limit} has at most {most} "
-                f"(n_features={n_columns})."
-            )
-        return choice
-    if choice == "mle" and n_rows < n_columns:
-        raise OptionError(
-            f"n_components='mle' needs at least as many rows ({n_rows}) as columns ({n_columns}). "
-            "Use 'auto', a fraction or a count."
-        )
-    return most if choice in (None, "mle", 1.0) else None
-
-
-def _needed(view: View, count: int | None, values: Floats) -> int:
-    """How many pairs the request takes; more than `len(values)` if those do not settle it."""
-    if count is not None:
-        return count
-    choice, total = view.options.n_components, view.columns.total_variance
-    if isinstance(choice, float):
-        return selection.for_fraction(values, total, choice)
-    standing_out = selection.kaiser(values, total, view.width)
-    return max(1, standing_out + (standing_out == len(values)))
-
-
-def _kept(view: View, spectrum: Spectrum) -> int:
-    """The count that a rule arrives at. No rule keeps a null component."""
-    values, vectors, error = spectrum
-    if view.options.n_components in ("mle", 1.0):
-        columns = view.columns
-        magnitudes = np.hypot(columns.centre.origin, np.sqrt(columns.variances))
-        magnitudes /= 1 if columns.scale is None else columns.scale
-        level = null_level(view.with_constants(vectors), magnitudes, view.precision, error)
-        real = np.flatnonzero(values[: len(level)] > level)
-        rank = int(real[-1]) + 1 if len(real) else 0
-        if view.options.n_components == 1.0:
-            return rank
-        return selection.mle(
-            np.pad(values[:rank], (0, view.source.n_columns - rank)), columns.weight
-        )
-    return min(_needed(view, None, values), int(np.count_nonzero(values > error)))
 
 
 def _model(view: View, spectrum: Spectrum, count: int, solver: str) -> Model:

@@ -1,9 +1,12 @@
 """What a fitted estimator holds."""
 
+from typing import Any
+
 import numpy as np
 
 from truepca import engine
 from truepca.errors import OptionError
+from truepca.missing.estimate import Observed
 from truepca.model import Model
 from truepca.options import Options
 from truepca.plan import is_small
@@ -21,7 +24,7 @@ class State:
         self.dtype = np.float32 if source.precision.name == "float32" else np.float64
         self.batches = 1
         self._model: Model | None = None
-        self._history: Summary | Model | None = None
+        self._history: Summary | Observed | Model | None = None
         """What another batch can be added to: a summary, or a model with every component."""
 
     def fit(self, source: Source) -> None:
@@ -32,9 +35,12 @@ class State:
             self._history = engine.fit(source, Options(ddof=0, missing=self.options.missing))
 
     def add(self, source: Source, earlier: "State | None") -> None:
-        summary = source.reduce(Summary.of, Summary.merge)
+        summary: Any = engine.summarise(source, self.options)
         if earlier is not None:
-            summary = earlier._summary().merge(summary)
+            before = earlier._summary()
+            if type(before) is not type(summary):  # `missing` was set anew, or `fit` came first
+                before, summary = _as_observed(before), _as_observed(summary)
+            summary = before.merge(summary)
             self.columns, self.batches = earlier.columns, earlier.batches + 1
             self.dtype = self.dtype if self.dtype is earlier.dtype else np.float64
         self._history = summary
@@ -50,14 +56,14 @@ class State:
         self._model = model.truncate(0) if self.keeps_none else model
         return model
 
-    def _summary(self) -> Summary:
+    def _summary(self) -> Summary | Observed:
         history = self._history
         if history is None:
             raise OptionError(
                 "partial_fit cannot go on from a fit that dropped components. "
                 "Give every batch to partial_fit, the first one too."
             )
-        if isinstance(history, Summary):
+        if not isinstance(history, Model):
             return history
         divisor = history.total_weight - history.options.ddof
         factor = (
@@ -66,3 +72,7 @@ class State:
         mean, squares = Centre.at(history.mean), history.variances * divisor
         moments = Moments(history.n_rows, history.total_weight, mean, squares)
         return Summary(moments, history.precision, None, (factor,), len(factor))
+
+
+def _as_observed(rows: Summary | Observed) -> Observed:
+    return rows if isinstance(rows, Observed) else Observed(rows.precision, complete=rows)

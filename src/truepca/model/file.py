@@ -24,7 +24,7 @@ FORMAT = "truepca-model"
 FORMAT_VERSION = 1
 
 _ARRAYS = "mean", "variances", "eigenvalues", "components"
-_AMOUNTS = "total_variance", "discarded_variance", "solver_error", "total_weight"
+_AMOUNTS = "total_variance", "discarded_variance", "solver_error", "total_weight", "missing_error"
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -111,6 +111,7 @@ def _model(metadata: dict[str, Any], arrays: dict[str, Array]) -> Model:
     )
     amounts = {name: float(metadata[name]) for name in _AMOUNTS}
     _require(all(isfinite(x) and x >= 0 for x in amounts.values()), "a total is impossible")
+    _require(metadata["n_rows"] >= 1, "it was fitted on no rows")
     columns = metadata["columns"]
     if columns is not None:
         are_names = isinstance(columns, list) and all(

@@ -1,6 +1,5 @@
 """A model read as a Gaussian (probabilistic PCA): its covariance, precision and density."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,6 @@ def log_density(model: Model, data: Any) -> Floats:
     along, noise = _positive_spectrum(model)
     dropped = model.n_columns - model.n_components
     log_volume = np.log(along).sum() + dropped * np.log(noise) + 2 * np.log(model.scale).sum()
-    plain = replace(model, options=replace(model.options, whiten=False))
 
     def distances(part: Tiled) -> list[Floats]:
         found: list[Floats] = []
@@ -36,7 +34,7 @@ def log_density(model: Model, data: Any) -> Floats:
             if not np.isfinite(rows).all():
                 if model.options.missing == "raise" or np.isinf(rows).any():
                     raise part.fault(allow_missing=model.options.missing != "raise")
-                rows = np.where(np.isnan(rows), plain.reconstruct(plain.transform(rows)), rows)
+                rows = model.impute(rows)
             rows = (rows - model.mean) / model.scale
             scores = rows @ model.components.T
             distance = scores**2 @ (1 / along)

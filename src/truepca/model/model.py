@@ -14,9 +14,11 @@ from truepca.errors import DataError, OptionError
 from truepca.model.limits import Limits
 from truepca.options import Options, ProgressCallback
 from truepca.sources.base import Label, Projection, Source
+from truepca.sources.batches import stacked
 from truepca.sources.dispatch import as_one_row, as_source
 
 if TYPE_CHECKING:
+    from truepca.model.imputation import Imputer
     from truepca.model.verification import Verification
 
 _DIRECT_CELLS = 2**16  # up to here, one product beats a walk in blocks
@@ -48,6 +50,8 @@ class Model:
     columns: tuple[Label, ...] | None = None
     limits: Limits | None = None
     """For flagging outliers. `analyze` and the `fit` command store them."""
+    missing_error: float = 0.0
+    """The uncertainty that missing cells left in the correlations. `impute` allows for it."""
 
     def __post_init__(self) -> None:
         for array in (self.mean, self.variances, self.eigenvalues, self.components):
@@ -109,6 +113,13 @@ class Model:
     def reconstruct(self, scores: Any) -> Any:
         """The rows, in their original units, that some scores stand for."""
         return self._map(scores, False)
+
+    @np.errstate(all="ignore")
+    def impute(self, data: Any) -> Any:
+        """A dense copy of the rows, with each missing cell set to its mean given the others."""
+        if (row := as_one_row(data)) is not None:
+            return self.impute(row)[0, ...]
+        return stacked(self.source_for(data).reduce(self._imputer.filled, list.__add__))
 
     def covariance(self) -> Floats:
         """The d×d covariance in the columns' own units: the sample's if all components are kept.
@@ -180,7 +191,17 @@ class Model:
                 f"The scores have {source.n_columns} columns, but the model has "
                 f"{self.n_components} components."
             )
-        return source.project(self._projection(forward, not source.precision.is_double))
+        fill = self._fill if forward and self.options.missing == "impute" else None
+        return source.project(self._projection(forward, not source.precision.is_double), fill)
+
+    def _fill(self, rows: Array) -> Floats:
+        return self._imputer(rows)
+
+    @cached_property
+    def _imputer(self) -> "Imputer":
+        from truepca.model.imputation import Imputer
+
+        return Imputer(self)
 
     def _projection(self, forward: bool, single: bool) -> Projection:
         cache = vars(self)
@@ -197,7 +218,14 @@ class Model:
             matrix = matrix / self.scale[:, None]
         if self.options.whiten:
             matrix = matrix / np.sqrt(np.where(self.null, np.inf, self.eigenvalues))
+        if dtype is np.float64 and self.n_columns > 256 and self._has_small_mean():
+            return Projection(None, matrix, -self.mean @ matrix, dtype)  # spares a copy of the rows
         return Projection(self.mean, matrix, None, dtype)
+
+    def _has_small_mean(self) -> bool:
+        """Whether centring after the product leaves every score right to about twelve digits."""
+        least = self.eigenvalues.min(initial=np.inf)
+        return bool(np.linalg.norm(self.mean / self.scale) <= 1e3 * np.sqrt(least))
 
     def _backward(self, dtype: type) -> Projection:
         matrix = self.components * self.scale

@@ -8,9 +8,10 @@ import numpy as np
 
 from truepca.arrays import Floats
 from truepca.contract import EIGENVALUE_FLOOR, EPSILON
+from truepca.missing.estimate import Observed
 from truepca.model.model import Model
 from truepca.sources.base import Applied, Source
-from truepca.sources.checks import column_name
+from truepca.sources.checks import MissingCellError, column_name
 from truepca.sources.moments import Centre, Moments
 from truepca.sources.tiled import Tiled
 from truepca.sources.view import Columns
@@ -85,14 +86,31 @@ class Verification:
 def verify(model: Model, source: Source) -> Verification:
     # The fit gave constant columns no weight. If they vary here, the check of variances says so.
     factors = 1 / model.scale if not model.options.scale else (model.variances > 0) / model.scale
-    measure = partial(_measure, Centre.at(model.mean), (model.components * factors).T)
-    moments, (sums, squares, product) = source.reduce(measure, _merge)
+    vectors = (model.components * factors).T
+    moments, (sums, squares, product) = _measured(model, source, vectors)
     columns = Columns.of(moments, model.options, source.columns)
     if model.options.center:  # from the stored mean, which is rounded, to the data's own
         product = product - np.outer(moments.mean.seen_from(model.mean), sums)
         squares = squares - sums * (sums / moments.weight)
     images = product.T * factors / columns.divisor
     return compare(model, columns, images, squares / columns.divisor)
+
+
+def _measured(model: Model, source: Source, vectors: Floats) -> tuple[Moments, Applied]:
+    centre, may_lack = Centre.at(model.mean), model.options.missing == "impute"
+    if source.rereadable or not may_lack:
+        try:
+            return source.reduce(partial(_measure, centre, vectors), _merge)
+        except MissingCellError:
+            if not may_lack:
+                raise
+    observed = source.reduce(Observed.of, Observed.merge)
+    summary = observed.estimate(model.options.ddof, source.columns).summary
+    # The factor's rows are about the mean. One more row carries the mean's own distance.
+    rows, root = summary.factor(), np.sqrt(summary.moments.weight)
+    rows[-1] = root * summary.moments.mean.seen_from(model.mean)
+    scores = rows @ vectors
+    return summary.moments, Applied(root * scores[-1], (scores**2).sum(axis=0), rows.T @ scores)
 
 
 def _measure(centre: Centre, vectors: Floats, part: Tiled) -> tuple[Moments, Applied]:

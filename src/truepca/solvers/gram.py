@@ -18,7 +18,8 @@ def solve(view: View, request: Request) -> Spectrum:
     values = values[: view.rank_bound]
     # A mixture of rows with no variance is rounding noise, and points nowhere.
     count = min(request.needed(values), np.count_nonzero(values > error))
-    return Spectrum(values, _orthonormal(view.combine_rows(mixtures[:count].T)), error)
+    rows = view.combine_rows(mixtures[:count].T, values[:count].min(initial=np.inf))
+    return Spectrum(values, _orthonormal(rows), error)
 
 
 def _orthonormal(rows: Floats) -> Floats:

@@ -69,6 +69,7 @@ def _rough_vectors(view: View, operator: Operator, goal: Goal) -> Floats | None:
         operator.budget,
         noise=goal.value_tolerance * _SINGLE_RANGE,
         jitter=_SINGLE_JITTER,
+        dtype=np.float32,
     )
     nearer = Goal(goal.k, goal.value_tolerance / 2, goal.residual_tolerance / 2)
     values, vectors = leading_pairs(rough, nearer, BLOCK)

@@ -23,6 +23,8 @@ class Operator:
     """The error of a product, relative to the largest eigenvalue."""
     jitter: float = BACKWARD_ERROR
     """How far rounding can part two copies of an eigenvalue, on the same scale."""
+    dtype: type = np.float64
+    """The type of the basis."""
 
     def __call__(self, rows: Floats) -> Floats:
         self.budget -= len(rows)
@@ -74,16 +76,21 @@ def _iterate(
     room = operator.size - len(locked)
     block = min(room, block if start is None else len(start))
     capacity = min(room, basis_size(goal.k, block))
-    basis, projected = np.empty((capacity, operator.size)), np.zeros((capacity, capacity))
-    first = random.standard_normal((block, operator.size)) if start is None else start
+    basis: Floats = np.empty((capacity, operator.size), operator.dtype)
+    projected = np.zeros((capacity, capacity))
+    first = (
+        random.random((block, operator.size)) - 0.5 if start is None else start.astype(np.float64)
+    )
     newest = _orthonormal(_without(first, locked), [locked], block, 1.0, random)
-    used, next_check = 0, goal.k
+    used, coupled, next_check = 0, 0, goal.k
     while True:
         latest = slice(used, used + len(newest))
         basis[latest], used = newest, latest.stop
         image = _without(operator(newest), locked)
-        projected[latest, :used] = image @ basis[:used].T
-        remainder = image - projected[latest, :used] @ basis[:used]
+        # A block's image lies along its neighbours alone. Rounding along the rest is cleared later.
+        weights = image.astype(basis.dtype, copy=False) @ basis[coupled:used].T
+        projected[latest, :coupled], projected[latest, coupled:used] = 0, weights
+        remainder, coupled = image - weights @ basis[coupled:used], latest.start
         block = min(block, room - used)
         is_full = used + block > capacity
         if used >= next_check or is_full or block == 0:
@@ -101,7 +108,11 @@ def _iterate(
                     max(0, min(count, goal.k - 1) - group + 1) if values[0] > goal.negligible else 0
                 )
                 is_complete = len(newest) >= goal.k or not crowded[:inside].any()
-                return values[:count], mixtures[:, :count].T @ basis[:used], is_complete
+                return (
+                    values[:count],
+                    mixtures[:, :count].T.astype(basis.dtype) @ basis[:used],
+                    is_complete,
+                )
             # A look costs an eigendecomposition, so far from the goal some steps go without.
             next_check = used + block * min(
                 1 + int(np.log10(shortfall) / 1.5), 1 + used**2 // (8 * operator.size)
@@ -109,9 +120,9 @@ def _iterate(
         newest = _orthonormal(remainder, [locked, basis[:used]], block, _norm(image), random)
         if is_full:
             keep = (goal.k + capacity - block) // 2
-            basis[:keep] = mixtures[:, :keep].T @ basis[:used]
+            basis[:keep] = mixtures[:, :keep].T.astype(basis.dtype) @ basis[:used]
             projected[:keep, :keep] = np.diag(values[:keep])
-            used, next_check = keep, next_check - (used - keep)
+            used, coupled, next_check = keep, 0, next_check - (used - keep)
 
 
 def _converged(
@@ -160,23 +171,27 @@ def _norm(rows: Floats) -> float:
 
 
 def _without(rows: Floats, basis: Floats) -> Floats:
-    return rows - (rows @ basis.T) @ basis if len(basis) else rows
+    return rows - (basis @ rows.T.astype(basis.dtype, copy=False)).T @ basis if len(basis) else rows
 
 
 def _orthonormal(
     rows: Floats, bases: list[Floats], count: int, scale: float, random: np.random.Generator
 ) -> Floats:
-    """`count` orthonormal rows that span the given ones, which were once cleared of the bases.
+    """`count` orthonormal rows that span what the given ones have outside the bases.
 
     Where those are no more than rounding, next to `scale`, random directions take their place.
     """
     squares, mixtures = np.linalg.eigh(rows @ rows.T)
     if count == len(rows) and squares[0] > 1e-12 * max(squares[-1], 1e-8 * scale**2):
-        rows = (mixtures / np.sqrt(squares)).T @ rows
+        unit = (mixtures / np.sqrt(squares)).T @ rows
         for basis in bases:
-            rows = _without(rows, basis)
-        straight: Floats = np.linalg.inv(np.linalg.cholesky(rows @ rows.T)) @ rows
-        return straight
+            unit = _without(unit, basis)
+        squares, mixtures = np.linalg.eigh(unit @ unit.T)
+        if squares[0] > 0.5:  # little was cleared, so once was enough
+            straight: Floats = (mixtures / np.sqrt(squares)).T @ unit
+            return straight
+    for basis in bases:
+        rows = _without(rows, basis)
     _, lengths, rows = np.linalg.svd(rows, full_matrices=False)
     rows, lost = rows[:count], lengths[:count] <= BACKWARD_ERROR / 8 * scale
     rows[lost] = random.standard_normal((np.count_nonzero(lost), rows.shape[1]))

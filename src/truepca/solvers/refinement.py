@@ -10,11 +10,14 @@ import numpy as np
 
 from truepca.arrays import Floats
 from truepca.contract import BACKWARD_ERROR
+from truepca.errors import ConvergenceError
 from truepca.solvers.base import Request, Spectrum
 from truepca.solvers.symmetric import eigenpairs
 from truepca.sources.base import Square
 from truepca.sources.tiled import DOUBLE_SUM_ROUNDING
 from truepca.sources.view import View
+
+_MOST_TIERS = 8  # each reaches five orders of magnitude further down, and thirty is the floor
 
 
 def refined_spectrum(
@@ -29,7 +32,7 @@ def refined_spectrum(
     def wanted(values: Floats) -> int:
         return min(request.needed(values), len(values))
 
-    rough = not view.precision.is_double and _single_may_do(request, view)
+    rough = not view.precision.is_double and _rough_may_do(request, view)
     while True:
         square = form(rough)
         if view.width == 0:
@@ -45,8 +48,20 @@ def refined_spectrum(
     if len(values) < len(square.matrix):
         values, vectors = eigenpairs(square.matrix, None, tolerance)
         errors = _error_bounds(square, values, vectors)
+    return _refined_tail(values, vectors, errors, form_along, wanted, tolerance)
+
+
+def _refined_tail(
+    values: Floats,
+    vectors: Floats,
+    errors: Floats,
+    form_along: Callable[[Floats], Floats],
+    wanted: Callable[[Floats], int],
+    tolerance: float,
+) -> Spectrum:
+    """Settle the leading pairs, and solve again among the rest, whose error is then their own."""
     floor, settled = BACKWARD_ERROR**2 * values[0], 0
-    while True:
+    for _ in range(_MOST_TIERS):
         trusted = _trusted(values[settled:], errors, tolerance)
         if settled + trusted >= wanted(values) or errors.max() <= floor:
             return Spectrum(np.maximum(values, 0), vectors, floor)
@@ -57,12 +72,12 @@ def refined_spectrum(
         matrix = form_along(doubtful.T)
         values[settled:], rotation = eigenpairs(matrix, None, tolerance)
         vectors[settled:] = rotation @ doubtful
-        errors = _error_bounds(
-            Square(matrix, matrix.diagonal(), DOUBLE_SUM_ROUNDING), values[settled:], rotation
-        )
+        square = Square(matrix, matrix.diagonal(), DOUBLE_SUM_ROUNDING)
+        errors = _error_bounds(square, values[settled:], rotation)
+    raise ConvergenceError("The passes over the data disagree. Did it change during the fit?")
 
 
-def _single_may_do(request: Request, view: View) -> bool:
+def _rough_may_do(request: Request, view: View) -> bool:
     """The last eigenvalues are seldom large enough for float32, so trying would waste a pass."""
     choice = view.options.n_components
     if request.k is None:

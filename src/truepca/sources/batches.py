@@ -65,11 +65,7 @@ class Batches(Partitioned):
 
     def project(self, projection: Projection, fill: Filler | None = None) -> Any:
         results = list(self._map(lambda part: part.project(projection, fill)))
-        if not results or isinstance(results[0], np.ndarray):
-            return np.concatenate(results or [np.empty((0, projection.matrix.shape[1]))])
-        import array_api_compat
-
-        return array_api_compat.array_namespace(*results).concat(results)
+        return stacked(results or [np.empty((0, projection.matrix.shape[1]))])
 
     def _map(self, work: Callable[[Tiled], Result]) -> Iterator[Result]:
         batches, self._begun = self._begun, None
@@ -97,6 +93,17 @@ class Batches(Partitioned):
             weights = host_weights(self._weights[first_row : first_row + part.n_rows], part.n_rows)
             part.weights = weights if part.weights is None else weights * part.weights
         return part
+
+
+def stacked(arrays: list[Any]) -> Any:
+    """The rows of all the arrays as one, on their device."""
+    if len(arrays) == 1:
+        return arrays[0]
+    if isinstance(arrays[0], np.ndarray):
+        return np.concatenate(arrays)
+    import array_api_compat
+
+    return array_api_compat.array_namespace(*arrays).concat(arrays)
 
 
 def _unpack(item: Any) -> Batch:

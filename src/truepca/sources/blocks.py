@@ -10,7 +10,7 @@ import numpy as np
 from truepca.arrays import Array, Floats
 from truepca.options import Progress, ProgressCallback
 from truepca.sources.base import Result
-from truepca.sources.kernels import CHUNK_ROWS, PANEL_COLUMNS
+from truepca.sources.kernels import CHUNK_ROWS, PANEL_COLUMNS, thin_times, times_thin
 from truepca.threads import share
 
 EVERY = slice(None)
@@ -53,7 +53,7 @@ class BlockReader(ABC):
     n_columns: int
     weights: Floats | None = None
     progress: ProgressCallback | None = None
-    block_bytes = 2**20
+    block_bytes = 2**21
     most_threads = 256
     multiplies_in_single = True
 
@@ -126,8 +126,8 @@ class BlockReader(ABC):
     def square_depth(self, width: int, length: int, dtype: type) -> int:
         """How many lines of a given width to multiply by themselves at a time."""
         if width <= PANEL_COLUMNS:
-            lines = self.block_bytes // (width * np.dtype(dtype).itemsize)
-            return max(4, lines // CHUNK_ROWS) * CHUNK_ROWS
+            lines = 3 * self.block_bytes // 2 // (width * np.dtype(dtype).itemsize)
+            return lines - lines % (2 * CHUNK_ROWS)
         # Each block ends with a pass over the width² sums, so it has to be deep to be worth it.
         deepest = max(1024, min(4 * width, 3072), self.block_bytes // (8 * width))
         return -(-length // (4 * -(-length // (4 * deepest)))) if length > deepest else deepest
@@ -135,10 +135,13 @@ class BlockReader(ABC):
     def thin_spans(self, width: int, dtype: type) -> list[slice]:
         """Blocks of rows for a product with `width` vectors."""
         lines = self.block_bytes // (max(self.n_columns, width) * np.dtype(dtype).itemsize)
-        if lines >= 2 * CHUNK_ROWS:
-            lines -= lines % CHUNK_ROWS
         # The vectors are read again for each block, so a block should have more rows than that.
-        return spans(self.n_rows, max(lines, min(4 * width, 512)))
+        lines = max(lines, min(4 * width, 128), min(width, 512))
+        return spans(self.n_rows, lines - lines % min(2 * CHUNK_ROWS, 1 << lines.bit_length() - 1))
+
+    def strips(self) -> list[slice]:
+        """Blocks of columns, for data with few rows."""
+        return spans(self.n_columns, max(256, self.block_bytes // (8 * self.n_rows)))
 
     def thin_origin(self, wanted: Floats, dtype: type) -> Floats:
         """What `thin_blocks` can subtract, given the wish. The caller corrects for the rest."""
@@ -167,17 +170,24 @@ class BlockReader(ABC):
         self, rows: Iterator[slice], origin: Floats | None, dtype: type
     ) -> Iterator[tuple[slice, Block]]:
         shift = self.shifter(dtype)
-        origin = None if origin is None else self.put(origin, dtype)
+        subtracted = (
+            self.put(origin, dtype) if origin is not None and self._shifts(origin) else None
+        )
         for span in rows:
-            yield span, shift(self.tile(span, EVERY), origin)
+            yield span, shift(self.tile(span, EVERY), subtracted)
+
+    def _shifts(self, origin: Floats) -> bool:
+        """With nothing to subtract or weigh, the stored values serve as they are."""
+        return self.weights is not None or bool(origin.any())
 
     def column_blocks(
         self, columns: Iterator[slice], origin: Floats, factors: Floats | None, dtype: type
     ) -> Iterator[tuple[slice, Block]]:
         shift = self.shifter(dtype)
         root = None if self.weights is None else self.put(np.sqrt(self.weights)[:, None], dtype)
+        shifts = factors is not None or self._shifts(origin)
         for span in columns:
-            block = shift(self.tile(EVERY, span), self.put(origin[span], dtype))
+            block = shift(self.tile(EVERY, span), self.put(origin[span], dtype) if shifts else None)
             if factors is not None:
                 block *= self.put(factors[span], dtype)
             if root is not None:
@@ -187,6 +197,12 @@ class BlockReader(ABC):
     def shifter(self, dtype: type) -> Callable[[Block, Block], Block]:
         """A function that returns a tile less an origin, for one thread's use."""
         return _Shifter(dtype)
+
+    def times_thin(self, block: Block, thin: Block) -> Block:
+        return times_thin(block, thin) if isinstance(block, np.ndarray) else block @ thin
+
+    def thin_times(self, scores: Block, block: Block) -> Block:
+        return thin_times(scores, block) if isinstance(block, np.ndarray) else scores.T @ block
 
     def column_squares(self, block: Block) -> Block:
         return np.einsum("ij,ij->j", block, block)
@@ -201,13 +217,13 @@ class _Shifter:
         self._repeated = self._buffer
 
     def __call__(self, tile: Array, origin: Floats | None) -> Floats:
-        if origin is None and tile.dtype == self._buffer.dtype:
+        if origin is None and tile.dtype == self._buffer.dtype and tile.itemsize in tile.strides:
             return tile
         if self._buffer.size < tile.size:
             self._buffer = np.empty(tile.size, self._buffer.dtype)
         by_column = abs(tile.strides[0]) < abs(tile.strides[1])
         block = self._buffer[: tile.size].reshape(tile.shape, order="F" if by_column else "C")
-        if tile.dtype != block.dtype:
+        if origin is None or tile.dtype != block.dtype:
             np.copyto(block, tile, casting="unsafe")  # faster than casting inside the subtraction
             tile = block
         if origin is None:

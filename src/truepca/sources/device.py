@@ -59,9 +59,7 @@ class Device(Tiled):
         return self._xp.sum(block * block, axis=0)
 
     def square_sum(self, width: int, dtype: type) -> SquareSum:
-        return _DeviceSquareSum(
-            self._xp.zeros((width, width), dtype=self._xp.float64, device=self._device)
-        )
+        return _DeviceSquareSum(self.put(np.zeros((width, width))), self.put(np.zeros(width)))
 
     def project(self, projection: Projection, fill: Filler | None = None) -> Any:
         xp, matrix = self._xp, self.put(projection.matrix)
@@ -83,15 +81,16 @@ class Device(Tiled):
 
 
 class _DeviceSquareSum(SquareSum):
-    def __init__(self, zeros: Block) -> None:
-        self._matrix = zeros
-        self.probed = np.zeros(0)
+    def __init__(self, zeros: Block, sums: Block) -> None:
+        self._sum, self.sums, self.probed = zeros, sums, np.zeros(0)
 
-    def add(self, block: Block) -> None:
-        self._matrix += block.T @ block
+    def add(self, block: Block, root: Block = None) -> None:
+        self._sum += block.T @ block
+        if root is not None:
+            self.sums += root @ block
 
     def matrix(self) -> Floats:
-        return self._matrix
+        return self._sum
 
 
 def to_host(array: Any) -> Array:

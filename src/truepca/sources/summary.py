@@ -75,7 +75,7 @@ class Summary(NamedTuple):
         return Summary, tuple(self.compact())
 
     def factor(self) -> Floats:
-        """Rows F for which FᵀF is the scatter about the mean."""
+        """Rows F for which FᵀF is the scatter about the mean. The last is zeros, and spare."""
         rows = list(self.factors)
         if self.square is not None:
             varying, norms, unit = _unit_diagonal(self.square)

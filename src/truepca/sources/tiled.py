@@ -10,7 +10,7 @@ from truepca.arrays import Floats
 from truepca.sources import checks
 from truepca.sources.base import Applied, Filler, Projection, Result, Source, Square
 from truepca.sources.blocks import EVERY, Block, BlockReader, add_up, spans
-from truepca.sources.kernels import SquareSum, measured_rounding
+from truepca.sources.kernels import SquareSum, measured_rounding, times_thin
 from truepca.sources.moments import UNDERFLOWED, Centre, Moments
 
 DOUBLE_SUM_ROUNDING = 1e-13
@@ -33,6 +33,8 @@ class Tiled(BlockReader, Source):
 
     def moments(self) -> Moments:
         origin = self.origin()
+        if self.n_columns > 8 * self.n_rows and self.sparse_entries(self.n_rows) is None:
+            return self._checked_moments(origin, *self._sums_by_strips(origin))
 
         def work(rows: Iterator[slice]) -> tuple[Block, ...]:
             blocks = self.thin_blocks(rows, origin, np.float64)
@@ -41,8 +43,20 @@ class Tiled(BlockReader, Source):
         sums, squares = self.total("moments", work, self.thin_spans(1, np.float64))
         return self._checked_moments(origin, sums, squares)
 
+    def _sums_by_strips(self, origin: Floats) -> Floats:
+        """For rows so long that even a few of them would not fit a cache."""
+        result = np.empty((2, self.n_columns))
+        root = self.put(np.ones(self.n_rows) if self.weights is None else np.sqrt(self.weights))
+
+        def work(columns: Iterator[slice]) -> None:
+            for span, block in self.column_blocks(columns, origin, None, np.float64):
+                result[:, span] = self.get(root @ block), self.get(self.column_squares(block))
+
+        self.run("moments", work, self.strips())
+        return result
+
     def cross(self, rough: bool = False) -> tuple[Moments, Square]:
-        """The moments and, about the mean, BᵀB. With `rough`, float32 products are allowed."""
+        """The moments and, about the mean, BᵀB. `rough` allows float32 products."""
         origin = self.origin()
         if rough and self.multiplies_in_single:
             sums, square = self.cross_about(origin, np.float32)
@@ -54,14 +68,10 @@ class Tiled(BlockReader, Source):
         """The column sums of B and BᵀB, with `origin` for the centre."""
 
         def work(rows: Iterator[slice]) -> tuple[Block, ...]:
-            sums, square = (
-                self.put(np.zeros(self.n_columns)),
-                self.square_sum(self.n_columns, dtype),
-            )
+            square = self.square_sum(self.n_columns, dtype)
             for block, root in self.row_blocks(rows, origin, dtype):
-                sums += root @ block
-                square.add(block)
-            return sums, square.matrix(), square.probed
+                square.add(block, root)
+            return square.sums, square.matrix(), square.probed
 
         rows = spans(self.n_rows, height or self.square_depth(self.n_columns, self.n_rows, dtype))
         sums, matrix, probed = self.total("covariance", work, rows, self.n_columns**2)
@@ -89,7 +99,7 @@ class Tiled(BlockReader, Source):
 
         def work(rows: Iterator[slice]) -> tuple[Block, ...]:
             return add_up(
-                (root @ scores, self.column_squares(scores), scores.T @ block)
+                (root @ scores, self.column_squares(scores), self.thin_times(scores, block))
                 for block, root, scores in self._scored(rows, centre, vectors, dtype)
             )
 
@@ -106,7 +116,7 @@ class Tiled(BlockReader, Source):
         rest = self.put(centre.seen_from(origin) @ vectors, dtype)
         vectors = self.put(vectors, dtype)
         for block, root in self.thin_blocks(rows, origin, dtype):
-            scores = block @ vectors
+            scores = self.times_thin(block, vectors)
             scores -= rest if self.weights is None else root[:, None] * rest
             yield block, root, scores
 
@@ -141,8 +151,7 @@ class Tiled(BlockReader, Source):
             for span, block in self.column_blocks(columns, origin, factors, np.float64):
                 result[:, span] = self.get(left @ block)
 
-        width = max(256, self.block_bytes // (8 * self.n_rows))
-        self.run("components", work, spans(self.n_columns, width))
+        self.run("components", work, self.strips())
         return result
 
     def centred_rows(self) -> tuple[Moments, Floats]:
@@ -169,7 +178,7 @@ class Tiled(BlockReader, Source):
 
         def work(rows: Iterator[slice]) -> None:
             for span, block in self.shifted_rows(rows, projection.before, projection.dtype):
-                mapped = np.matmul(block, matrix, out=result[span])
+                mapped = times_thin(block, matrix, result[span])
                 if projection.after is not None:
                     mapped += projection.after
                 self.repair(mapped, span, projection, fill)
@@ -181,12 +190,13 @@ class Tiled(BlockReader, Source):
         self, mapped: Floats, span: slice, projection: Projection, fill: Filler | None
     ) -> None:
         """A bad cell spoils its whole row of results. Fill it in and redo the row, or name it."""
-        spoiled = ~np.isfinite(mapped[:, :1]).all(axis=1)
-        if spoiled.any():
-            if fill is not None:
-                mapped[spoiled] = projection(fill(self.get(self.tile(span, EVERY))[spoiled]))
-            if not np.isfinite(mapped[spoiled]).all():
-                raise self.fault(allow_missing=fill is not None)
+        if isfinite(mapped[:, :1].sum()):
+            return
+        spoiled = ~np.isfinite(mapped[:, 0])
+        if fill is not None:
+            mapped[spoiled] = projection(fill(self.get(self.tile(span, EVERY))[spoiled]))
+        if not np.isfinite(mapped[spoiled]).all():
+            raise self.fault(allow_missing=fill is not None)
 
     def _checked_moments(self, origin: Floats, sums: Floats, squares: Floats) -> Moments:
         # A NaN or an infinity shows in the sums, so no pass is spent on looking for one.
@@ -205,7 +215,7 @@ class Tiled(BlockReader, Source):
         return checks.too_large()
 
     def square_sum(self, width: int, dtype: type) -> SquareSum:
-        return SquareSum(width, probe=dtype is np.float32)
+        return SquareSum(width, dtype)
 
 
 def _square(matrix: Floats, probed: Floats, dtype: type) -> Square:

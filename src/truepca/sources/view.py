@@ -3,6 +3,7 @@
 It is a view. Constant columns are left out of it, so their loadings are exactly 0.
 """
 
+from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -19,6 +20,9 @@ from truepca.sources.summary import Summary
 from truepca.sources.tiled import Tiled
 
 _SMALLEST_VARIANCE = 1e-303  # the contract's finest tolerance is then float64's finest step
+
+# A mean up to this many times the spread is taken off the products, which spares copying the data.
+_ROUGH_OFFSET, _FINE_OFFSET = 40, 1e4
 
 
 class Columns(NamedTuple):
@@ -156,7 +160,10 @@ class View:
 
     def apply(self, vectors: Floats, rough: bool = False) -> Floats:
         """AᵀAV."""
-        product = self.source.apply(self._centre, self._widen(vectors), rough).product
+        centre = self._centre
+        if rough and self._mean_length <= _ROUGH_OFFSET * np.sqrt(self.columns.total_variance):
+            centre = Centre(np.zeros_like(centre.origin), centre.origin + centre.offset)
+        product = self.source.apply(centre, self._widen(vectors), rough).product
         return self._narrow(product.T).T / self.columns.divisor
 
     def gram(self, basis: Floats | None = None, rough: bool = False) -> Square:
@@ -168,10 +175,17 @@ class View:
             matrix = self._without_mean(self._without_mean(matrix).T)
         return Square(matrix / self.columns.divisor, spread / self.columns.divisor, rounding)
 
-    def combine_rows(self, mixtures: Floats) -> Floats:
-        """√divisor × UᵀA."""
+    def combine_rows(self, mixtures: Floats, least_variance: float) -> Floats:
+        """√divisor × UᵀA, for mixtures of rows that have at least the given variance."""
         origin, _ = self._column_terms()
+        if self._is_centred and self._mean_length <= _FINE_OFFSET * np.sqrt(least_variance):
+            origin = np.zeros_like(origin)
         return self._narrow(self._tiled.combine_rows(origin, None, self._without_mean(mixtures)))
+
+    @cached_property
+    def _mean_length(self) -> float:
+        scale = self.columns.scale
+        return float(np.linalg.norm(self._centre.origin / (1 if scale is None else scale)))
 
     def _column_terms(self) -> tuple[Floats, Floats | None]:
         scale = self.columns.scale

@@ -1,0 +1,1 @@
+"""Missing cells: estimate a covariance from the cells that are there, and fill the rest."""
