@@ -12,6 +12,7 @@ from truepca.arrays import Floats
 from truepca.files import Chunk, Reading, Table
 from truepca.model import Model, Verification
 from truepca.model.limits import Limits
+from truepca.notebook import summary_html
 from truepca.sources.dispatch import as_source
 from truepca.stats import adequacy, classification, limits, outliers, rotation, variables
 from truepca.stats import scores as row_stats
@@ -312,3 +313,13 @@ class Analysis:
             f"{'standardised ' * self.scaled}variables: {share:.1%} of the variance; "
             f"{self.retention}>\n{self.eigenvalues.take(slice(self.n_components + 2))}"
         )
+
+    def _repr_html_(self) -> str:
+        scaling = "standardised" if self.scaled else "not scaled"
+        facts = [
+            f"{self.n_rows:,} rows, {len(self.variables):,} variables, {scaling}",
+            f"Components: {self.retention}",
+            *map(str, self.reading.hints),
+        ]
+        values, shares = self.fit.eigenvalues, self.fit.explained_variance_ratio
+        return summary_html(f"PCA of {self.name}", facts, values.tolist(), shares.tolist())

@@ -121,11 +121,13 @@ def _statistics(analysis: "Analysis") -> dict[str, Any]:
         return {} if statistic is None else {name: form(statistic)}
 
     rules: dict[str, Any] = {}
-    for rule, verdict in analysis.retention.rules.items():
+    verdicts = analysis.retention.rules.items()
+    for rule, verdict in verdicts:
         rules |= shown(rule, verdict, lambda found: found.components)
     return {
         "chosen_by": analysis.retention.reason,
         "rules": rules,
+        "rules_at_least": [rule for rule, found in verdicts if getattr(found, "at_least", False)],
         **shown("kmo", analysis.kmo, float),
         **shown("bartlett", analysis.bartlett, asdict),
         **shown("rotated_loadings", analysis.rotation, lambda r: r.loadings.values.tolist()),

@@ -1,14 +1,15 @@
 """Which columns make a row unusual."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from truepca.arrays import Array, Floats
 from truepca.model import Model
 from truepca.model.gaussian import _positive_spectrum
-from truepca.stats.distances import dense_spans
-from truepca.stats.rows import Standardised, dense
+from truepca.sources.tiled import Tiled
+from truepca.stats.distances import dense_spans, stacked_fields
+from truepca.stats.rows import Standardised, dense, stored_rows
 
 BLAMED = 3
 _MINOR = 0.25  # a column with less than this of the worst one's share is not blamed
@@ -24,12 +25,8 @@ class Blame(NamedTuple):
     too_high: Array
     """Whether the cell is above what the row's other cells predict."""
 
-    @staticmethod
-    def joined(parts: list["Blame"]) -> "Blame":
-        return Blame(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
-
-def blame(model: Model, rows: Any) -> Blame:
+def blame(model: Model, part: Tiled, which: Array) -> Blame:
     """Rank column j by (Px)ⱼ² / Pⱼⱼ, with P the model's precision matrix.
 
     A fault in one column spreads over the residuals of all that correlate with it. By the
@@ -50,7 +47,8 @@ def blame(model: Model, rows: Any) -> Blame:
         distance = np.vecdot(pull, z)[:, None]
         return _worst(pull**2 / diagonal / np.where(distance > 0, distance, np.inf), pull)
 
-    return Blame.joined([of_block(dense(rows[span])) for span in dense_spans(*rows.shape)])
+    runs = (which[span] for span in dense_spans(len(which), model.n_columns))
+    return Blame(*stacked_fields([of_block(dense(stored_rows(part, run))) for run in runs]))
 
 
 def _worst(shares: Floats, pull: Floats) -> Blame:

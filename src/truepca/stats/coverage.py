@@ -6,10 +6,12 @@ import numpy as np
 
 from truepca.arrays import Array, Floats
 from truepca.stats.rows import dense, is_sparse
+from truepca.threads import single_threaded_blas
 
 _ROWS, _COLUMNS = 20_000, 300
 
 
+@single_threaded_blas()
 def effective_share(values: Any, weights: Floats | None, varying: Array) -> float:
     """The share of the rows that would, if complete, leave as much chance correlation.
 

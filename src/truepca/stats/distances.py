@@ -1,6 +1,6 @@
 """How far each row is from a model: Hotelling's T² within its components, Q away from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,18 +22,11 @@ class Distances(NamedTuple):
     t2: Floats
     q: Floats
 
-    @staticmethod
-    def joined(parts: list["Distances"]) -> "Distances":
-        return Distances(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
-
-    def take(self, which: Array) -> "Distances":
-        return Distances(*(array[which] for array in self))
-
 
 def measure(model: Model, data: Any) -> Distances:
     """One pass over data of any kind."""
     parts = model.source_for(data).reduce(lambda part: [measure_part(model, part)], list.__add__)
-    return parts[0] if len(parts) == 1 else Distances.joined(parts)
+    return parts[0] if len(parts) == 1 else Distances(*stacked_fields(parts))
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -60,6 +53,11 @@ def measure_part(model: Model, part: Tiled) -> Distances:
     if not np.isfinite(t2.sum() + q.sum()):
         raise checks.too_large()
     return Distances(scores, t2, q)
+
+
+def stacked_fields(parts: Sequence[tuple[Array, ...]]) -> list[Array]:
+    """Join results that were worked out for successive runs of rows."""
+    return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
 def has_residual(model: Model) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from truepca.arrays import Floats
+from truepca.contract import EPSILON
 from truepca.model import Model
 from truepca.stats.distances import Distances, dense_spans
 from truepca.stats.rows import Standardised, has_gaps, is_sparse
@@ -17,24 +18,29 @@ _PAIRED_ROWS, _PAIRED_CELLS = 512, 2**22
 _ALONE = 1e-6  # a row that leaves a column less of its variance is the only one to vary in it
 
 
-def without_influence(
-    model: Model, rows: Any, weights: Floats, fitted: Distances
-) -> tuple[Floats, Floats]:
-    n = model.total_weight / weights.mean()
-    values = np.where(model.null, np.inf, model.eigenvalues)
-    squares = fitted.scores**2
-    lengths = squares.sum(axis=1) + fitted.q
-    own_pull = (fitted.q * weights / (np.mean(fitted.q * weights) or 1))[:, None]
-    kept = squares / (1 + own_pull * _pull(model, rows, fitted, n)) ** 2
-    t2, q = kept @ (1 / values), fitted.q + (squares - kept).sum(axis=1)
-    # Sherman and Morrison's formula takes the row out of the variances along the components.
-    share = weights / model.total_weight
-    t2 /= np.maximum(1 - share * fitted.t2, 1 / n)
-    if model.options.center:
-        t2, q = t2 / (1 - 1 / n) ** 2, q / (1 - 1 / n) ** 2
-    if model.options.scale:
-        q += (_rescaled_lengths(model, rows, n) - lengths) * q / np.where(lengths > 0, lengths, 1)
-    return t2, q
+class Influence:
+    """That of some of a model's own rows, whose distances are `fitted`."""
+
+    def __init__(self, model: Model, rows: Any, weights: Floats, fitted: Distances) -> None:
+        self._model, self._rows, self._weights, self._fitted = model, rows, weights, fitted
+        self._n = model.total_weight / float(weights.mean())
+        self.pull = _pull(model, rows, fitted, self._n)
+
+    def removed(self) -> tuple[Floats, Floats]:
+        """T² and Q."""
+        model, fitted, n = self._model, self._fitted, self._n
+        squares, loads = fitted.scores**2, fitted.q * self._weights
+        shrunk = squares / (1 + np.outer(loads / (loads.mean() or 1), self.pull)) ** 2
+        t2 = shrunk @ (1 / np.where(model.null, np.inf, model.eigenvalues))
+        q = fitted.q + (squares - shrunk).sum(axis=1)
+        # Sherman and Morrison's formula takes the row out of the variances along the components.
+        t2 /= np.maximum(1 - self._weights / model.total_weight * fitted.t2, 1 / n)
+        if model.options.center:
+            t2, q = t2 / (1 - 1 / n) ** 2, q / (1 - 1 / n) ** 2
+        if model.options.scale:
+            lengths = squares.sum(axis=1) + fitted.q
+            q *= _rescaled_lengths(model, self._rows, n) / np.where(lengths > 0, lengths, 1)
+        return t2, q
 
 
 def _pull(model: Model, rows: Any, fitted: Distances, n: float) -> Floats:
@@ -44,17 +50,15 @@ def _pull(model: Model, rows: Any, fitted: Distances, n: float) -> Floats:
     variances. In that spiked model, a variance ℓ is seen as ℓ(1 + γ/(ℓ − 1)), with the noise as 1
     and γ its dimensions over n, and a fitted score is 1 + γ/(ℓ − 1) times a new one.
     """
+    if (total := model.discarded_variance) <= EPSILON * model.total_variance:
+        return np.zeros(model.n_components)
     count = min(_PAIRED_ROWS, max(32, _PAIRED_CELLS // model.n_columns))
     chosen = np.unique(np.linspace(0, len(fitted.q) - 1, count).astype(int))
     scores = fitted.scores[chosen]
     overlaps = Standardised(model, rows[chosen]).gram() - scores @ scores.T
-    total = model.discarded_variance
     # Centring alone gives fitted residuals an overlap of about −1/n of their length.
-    squared = np.mean((overlaps[np.triu_indices(len(chosen), 1)] + total / n) ** 2)
-    if not (total > 0 and squared > 0):
-        return np.zeros(model.n_components)
-    noise = squared / total
-    gamma = total / noise / n
+    squared = np.mean((overlaps[np.triu_indices(len(chosen), 1)] / total + 1 / n) ** 2)
+    noise, gamma = total * max(squared, EPSILON), 1 / max(squared, EPSILON) / n
     excess = np.maximum(model.eigenvalues / noise - 1 - gamma, 2 * np.sqrt(gamma))
     spike = (excess + np.sqrt(np.maximum(excess**2 - 4 * gamma, 0))) / 2
     return np.asarray(gamma / spike)

@@ -6,19 +6,21 @@ times as many false alarms as they promise.
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from truepca import engine
 from truepca.arrays import Array, Floats
+from truepca.contract import EPSILON
 from truepca.errors import OptionError
 from truepca.model import Model
 from truepca.model.limits import Limits
 from truepca.sources.base import Source
 from truepca.sources.dispatch import as_source
-from truepca.stats.distances import has_residual, measure
-from truepca.stats.influence import without_influence
+from truepca.stats.distances import Distances, has_residual, measure, stacked_fields
+from truepca.stats.influence import Influence
 from truepca.stats.rows import is_sparse
 from truepca.stats.sample import Sample
 from truepca.stats.tails import screening_limit, upper_quantile
@@ -28,6 +30,8 @@ CONFIDENCE = 0.99
 FEWEST_ROWS = 10
 _FOLDS = 10
 _REFITTED_CELLS = 2**21
+_STRONG_PULL = 0.15
+_ENOUGH_LEFT_OUT = 2000
 _ROUNDING_MARGIN = 100
 
 
@@ -67,37 +71,35 @@ def limits_for(model: Model, sample: Sample, confidence: float) -> Limits | Unde
     if sample.seen < FEWEST_ROWS:
         return Undefined("too_few_rows", {"least": FEWEST_ROWS})
     rows, weights = sample.rows()
-    folds = np.random.default_rng(0).permutation(len(weights)) % _FOLDS
     fitted = measure(model, rows)
-    stored = rows.nnz * 8 if is_sparse(rows) else rows.size
-    refits = len(weights) == sample.seen and stored <= _REFITTED_CELLS
-    if refits:
-        t2, q = _left_out(model, rows, weights, folds)
-    else:
-        t2, q = without_influence(model, rows, weights, fitted)
+    new = _left_out(model, rows, weights, fitted, is_whole=len(weights) == sample.seen)
 
-    def limits(new: Floats, own: Floats, least: float) -> tuple[float, float, float]:
-        def without(fold: int) -> float:
-            others = folds != fold
-            return max(least, upper_quantile(new[others], weights[others], confidence))
+    def limits(left_out: Floats, own: Floats, least: float) -> tuple[float, float, float]:
+        limit, rate = _limit_and_rate(left_out, new.weights, confidence, least)
+        return limit, max(least, screening_limit(own, weights, confidence)), rate
 
-        beyond = new > np.array([without(fold) for fold in range(_FOLDS)])[folds]
-        for_own = max(least, screening_limit(own, weights, confidence))
-        return without(-1), for_own, float(np.average(beyond, weights=weights))
-
-    t2_limits = limits(t2, fitted.t2, np.finfo(float).eps)
-    q_limits = limits(q, fitted.q, rounding_q(model)) if has_residual(model) else (None,) * 3
-    return Limits(
-        confidence,
-        t2=t2_limits[0],
-        q=q_limits[0],
-        fitted_t2=t2_limits[1],
-        fitted_q=q_limits[1],
-        t2_rate=t2_limits[2],
-        q_rate=q_limits[2],
-        rows=len(weights),
-        folds=_FOLDS if refits else 0,
+    t2, fitted_t2, t2_rate = limits(new.t2, fitted.t2, EPSILON)
+    q, fitted_q, q_rate = (
+        limits(new.q, fitted.q, rounding_q(model)) if has_residual(model) else (None, None, None)
     )
+    return Limits(confidence, t2, q, fitted_t2, fitted_q, t2_rate, q_rate, len(new.t2), new.folds)
+
+
+def _limit_and_rate(
+    values: Floats, weights: Floats, confidence: float, least: float
+) -> tuple[float, float]:
+    """The rate holds each tenth of the rows to the limit that the other nine would set."""
+
+    def limit(among: Array) -> float:
+        return max(least, upper_quantile(values[among], weights[among], confidence))
+
+    folds = _folds(len(values))
+    beyond = values > np.array([limit(folds != fold) for fold in range(_FOLDS)])[folds]
+    return limit(folds >= 0), float(np.average(beyond, weights=weights))
+
+
+def _folds(n_rows: int) -> Array:
+    return np.random.default_rng(0).permutation(n_rows) % _FOLDS
 
 
 def rounding_q(model: Model) -> float:
@@ -116,11 +118,33 @@ def refit(model: Model, rows: Any, weights: Floats, n_components: int) -> Model:
     return engine.fit(rows, options, sample_weight=None if (weights == 1).all() else weights)
 
 
-def _left_out(model: Model, rows: Any, weights: Floats, folds: Array) -> tuple[Floats, Floats]:
-    """T² and Q of each row, under the model of the other folds."""
-    t2, q = np.empty(len(folds)), np.empty(len(folds))
-    count = int(np.count_nonzero(~model.null))
-    for fold in range(_FOLDS):
-        out = folds == fold
-        _, t2[out], q[out] = measure(refit(model, rows[~out], weights[~out], count), rows[out])
-    return t2, q
+class _LeftOut(NamedTuple):
+    t2: Floats
+    q: Floats
+    weights: Floats
+    folds: int
+
+
+def _left_out(
+    model: Model, rows: Any, weights: Floats, fitted: Distances, is_whole: bool
+) -> _LeftOut:
+    """Only whole data is fitted again: a sample would give a worse model than this one."""
+    if is_whole and (rows.nnz * 8 if is_sparse(rows) else rows.size) <= _REFITTED_CELLS:
+        return _refitted(model, rows, weights, _FOLDS)
+    influence = Influence(model, rows, weights, fitted)
+    if is_whole and is_sparse(rows) and influence.pull.max() > _STRONG_PULL:
+        # Weak components of sparse data sit on a few rare cells, which the formula cannot see.
+        needed = ceil(_FOLDS * _ENOUGH_LEFT_OUT / len(weights))
+        return _refitted(model, rows, weights, min(needed, _FOLDS))
+    return _LeftOut(*influence.removed(), weights, 0)
+
+
+def _refitted(model: Model, rows: Any, weights: Floats, count: int) -> _LeftOut:
+    """T² and Q of the rows of the first `count` folds, each under the model of all other rows."""
+    folds, rank = _folds(len(weights)), int(np.count_nonzero(~model.null))
+    parts = []
+    for out in (folds == fold for fold in range(count)):
+        _, t2, q = measure(refit(model, rows[~out], weights[~out], rank), rows[out])
+        parts.append((t2, q, weights[out]))
+    t2, q, weights = stacked_fields(parts)
+    return _LeftOut(t2, q, weights, count)

@@ -11,10 +11,9 @@ from truepca.errors import OptionError
 from truepca.model import Model
 from truepca.sources.tiled import Tiled
 from truepca.stats.blame import Blame, blame
-from truepca.stats.distances import Distances, dense_spans, measure_part
+from truepca.stats.distances import Distances, measure_part, stacked_fields
 from truepca.stats.labelled import Labelled, largest
 from truepca.stats.limits import rounding_q
-from truepca.stats.rows import stored_rows
 from truepca.stats.variables import variable_names
 
 LISTED = 10
@@ -159,9 +158,7 @@ def judge(
         severity = np.maximum(t2 / units[0], q / units[1])
         flagged = np.count_nonzero(severity >= 1) if any(limits) else 0
         explained = np.sort(largest(severity, max(LISTED, int(flagged))))
-        runs = (explained[span] for span in dense_spans(len(explained), model.n_columns))
-        blamed = Blame.joined([blame(model, stored_rows(part, run)) for run in runs])
-        return [_Part(t2, q, explained, blamed)]
+        return [_Part(t2, q, explained, blame(model, part, explained))]
 
     parts = model.source_for(data).reduce(work, list.__add__)
     starts = np.cumsum([0, *(len(part.t2) for part in parts[:-1])])
@@ -172,7 +169,7 @@ def judge(
         *limits,
         np.maximum(t2 / units[0], q / units[1]),
         np.concatenate([part.explained + start for part, start in zip(parts, starts, strict=True)]),
-        Blame.joined([part.blame for part in parts]),
+        Blame(*stacked_fields([part.blame for part in parts])),
         variable_names(model),
         index,
         range(len(t2)) if names is None else names,

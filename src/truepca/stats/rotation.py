@@ -11,6 +11,7 @@ from truepca.stats import variables
 from truepca.stats.labelled import Labelled, component_names
 from truepca.stats.scores import orientation
 from truepca.stats.undefined import Undefined
+from truepca.threads import single_threaded_blas
 
 _SETTLED = 1e-11
 _MOST_STEPS = 20_000
@@ -52,6 +53,7 @@ def rotate(model: Model) -> Rotation | Undefined:
     )
 
 
+@single_threaded_blas()  # thousands of small products
 def varimax(loadings: Floats) -> Floats:
     """The rotation at which the variance of the squared loadings has a maximum."""
     k = loadings.shape[1]

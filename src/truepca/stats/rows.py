@@ -30,7 +30,8 @@ def stored_rows(part: Tiled, which: slice | Array) -> Any:
     # Frames are slow to give single rows, so they give runs.
     step = max(1, 2**20 // part.n_columns)
     runs = np.split(which, np.flatnonzero(np.diff(which // step)) + 1)
-    return np.concatenate([stored_rows(part, slice(r[0], r[-1] + 1))[r - r[0]] for r in runs])
+    tiles = (stored_rows(part, slice(run.item(0), run.item(-1) + 1)) for run in runs)
+    return np.concatenate([tile[run - run[0]] for tile, run in zip(tiles, runs, strict=True)])
 
 
 def dense(rows: Any) -> Array:

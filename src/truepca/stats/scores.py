@@ -9,6 +9,7 @@ from truepca.arrays import Array, Floats
 from truepca.model import Model
 from truepca.stats.labelled import Labelled, component_names
 
+_TIED = 1e-13  # of the largest score: equal rows can differ by this much in a blocked product
 _NO_SUM = 1e-9  # of the loadings' size: a sum this small has the sign of its rounding
 
 
@@ -97,11 +98,18 @@ def orientation(loadings: Floats) -> Floats:
 def composite(model: Model, scores: Floats, index: str, names: Any) -> Composite:
     signs = orientation(model.components.T)
     weights = model.eigenvalues / (model.eigenvalues.sum() or 1)
-    total = np.vecdot(scores, signs * weights)  # row by row, so that equal rows tie exactly
-    _, places, counts = np.unique(-total, return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(counts) - counts + 1)[places]
+    total = scores @ (signs * weights)
     terms = {"weight": weights, "sign": signs.astype(int)}
     return Composite(
         Labelled("component", component_names(len(signs)), terms),
-        Labelled(index, names, {"score": total, "rank": ranks}),
+        Labelled(index, names, {"score": total, "rank": _ranks(total)}),
     )
+
+
+def _ranks(values: Floats) -> Array:
+    """1 for the highest. Ties share the best of their places."""
+    order = np.argsort(-values)
+    is_new = -np.diff(values[order], prepend=np.inf) > _TIED * np.abs(values).max()
+    ranks = np.empty(len(values), np.int64)
+    ranks[order] = np.maximum.accumulate(np.where(is_new, np.arange(1, len(values) + 1), 0))
+    return ranks

@@ -7,7 +7,9 @@ import numpy as np
 from truepca.arrays import Floats
 
 _ROWS_IN_TAIL = 5  # with fewer beyond a quantile, one or two gross outliers would decide it
-_GROSS = 0.9999
+# An outlier is gross beyond a limit this many times as strict, on a heavy tail. New rows may be
+# as wild as the fitted ones were, so their limit sets fewer aside.
+_GROSS_FOR_NEW, _GROSS_FOR_OWN = 100, 10
 # The cube root of a χ² is close to normal. Real tails are heavier; a power near 0 is log-normal.
 _USUAL_POWER, _HEAVY_POWER = 1 / 8, 1 / 1000
 _ALIKE = 1e-6
@@ -43,16 +45,16 @@ def upper_quantile(values: Floats, weights: Floats, level: float) -> float:
     """The value that a further row exceeds with chance 1 − level."""
     if len(values) * (1 - level) >= _ROWS_IN_TAIL:
         return _Sorted(values, weights).read(level)
-    ordinary = _ordinary(values, weights, level)
+    ordinary = _ordinary(values, weights, 1 - (1 - level) / _GROSS_FOR_NEW)
     return max(ordinary.estimate(level), ordinary.read(level))
 
 
 def screening_limit(values: Floats, weights: Floats, level: float) -> float:
     """The value beyond which these very rows are flagged."""
-    return _ordinary(values, weights, level).estimate(level)
+    return _ordinary(values, weights, 1 - (1 - level) / _GROSS_FOR_OWN).estimate(level)
 
 
 def _ordinary(values: Floats, weights: Floats, level: float) -> _Sorted:
     """Without the gross outliers, which would otherwise set the limit and pass it."""
-    kept = values <= _Sorted(values, weights).extrapolate(max(_GROSS, level), _HEAVY_POWER)
+    kept = values <= _Sorted(values, weights).extrapolate(level, _HEAVY_POWER)
     return _Sorted(values[kept], weights[kept])
