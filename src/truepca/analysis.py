@@ -315,11 +315,13 @@ class Analysis:
         )
 
     def _repr_html_(self) -> str:
-        scaling = "standardised" if self.scaled else "not scaled"
+        scaled, aside = "standardised " * self.scaled, list(self.reading.set_aside.items())
         facts = [
-            f"{self.n_rows:,} rows, {len(self.variables):,} variables, {scaling}",
-            f"Components: {self.retention}",
+            f"{self.n_rows:,} rows × {len(self.variables):,} {scaled}variables",
+            *(f"Set aside: {name} ({reason})" for name, reason in aside[:5]),
+            *[f"Set aside: {len(aside) - 5:,} more"] * (len(aside) > 5),
             *map(str, self.reading.hints),
+            f"Components: {self.retention}",
         ]
-        values, shares = self.fit.eigenvalues, self.fit.explained_variance_ratio
-        return summary_html(f"PCA of {self.name}", facts, values.tolist(), shares.tolist())
+        title = f"truepca.Analysis {self.name}".rstrip()
+        return summary_html(title, facts, self.fit.eigenvalues, self.fit.explained_variance_ratio)
