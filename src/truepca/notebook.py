@@ -1,6 +1,6 @@
 """The small HTML summaries that notebooks display."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from html import escape
 from itertools import accumulate
 
@@ -10,7 +10,7 @@ _HEADER = ("", "eigenvalue", "variance", "cumulative", "")
 
 
 def summary_html(
-    title: str, facts: Iterable[str], eigenvalues: Sequence[float], shares: Sequence[float]
+    title: str, facts: Iterable[str], eigenvalues: Collection[float], shares: Collection[float]
 ) -> str:
     """A title, a line for each fact, and the leading components. All text is escaped."""
     leading = zip(range(_MOST_COMPONENTS), eigenvalues, shares, accumulate(shares), strict=False)

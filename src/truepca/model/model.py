@@ -241,6 +241,15 @@ class Model:
             f"solver {self.solver!r}>"
         )
 
+    def _repr_html_(self) -> str:
+        from truepca.notebook import summary_html
+
+        scaled = "standardised " * self.options.scale
+        fact = f"{self.n_rows:,} rows × {self.n_columns:,} {scaled}columns, solver {self.solver}"
+        return summary_html(
+            "truepca.Model", [fact], self.eigenvalues, self.explained_variance_ratio
+        )
+
 
 _PROJECTION_KEYS = ("_backward64", "_backward32"), ("_forward64", "_forward32")
 

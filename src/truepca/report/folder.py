@@ -1,7 +1,6 @@
 """Write everything that an analysis leaves behind into one folder."""
 
 import os
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +15,6 @@ _NAMES = ("report.html", "results.xlsx", "scores.csv", "model.npz")
 _FIGURE_KINDS = ("png", "svg", "pdf")
 _FIGURE_DPI = 300
 _PART_CELLS = 2**21
-
-
-class MissingFontWarning(UserWarning):
-    """An image holds characters that no installed font can draw."""
 
 
 def write_report(
@@ -76,17 +71,11 @@ def _write_scores(analysis: Analysis, path: Path) -> None:
 
 def _write_figures(analysis: Analysis, say: Language, kind: str, folder: Path) -> list[str]:
     from truepca.report import gallery, svg
-    from truepca.report.plot.fonts import missing_font
 
     first = gallery.plane(analysis, say, gallery.pairs(analysis)[0])
-    names, problem = [], None
+    names = []
     (folder / "figures").mkdir()
     for name, panel in (gallery.panels(analysis, say) | first).items():
-        ax = panel.draw()
         names.append(f"figures/{name}.{kind}")
-        (folder / names[-1]).write_bytes(svg.saved(ax, kind, name, _FIGURE_DPI))
-        if kind != "svg":
-            problem = problem or missing_font(ax)
-    if problem:
-        warnings.warn(problem, MissingFontWarning, stacklevel=3)
+        (folder / names[-1]).write_bytes(svg.saved(panel.draw(), kind, name, _FIGURE_DPI))
     return names

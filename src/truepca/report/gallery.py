@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 
 from matplotlib.axes import Axes
 
@@ -11,10 +10,12 @@ from truepca.analysis import Analysis
 from truepca.report import plot
 from truepca.report.language import Language
 from truepca.report.plot.cloud import MOST_MARKERS
+from truepca.report.plot.planes import ALL_ARROWS_UP_TO
 from truepca.report.plot.rebuilt import form
 
-# Every pair is drawn beforehand, so the count of pairs is what the page costs.
-_PAIRED, _PAIRED_IF_LARGE, _LARGE = 5, 3, 100_000
+# Every pair is drawn beforehand, which is most of what the page costs. The most useful come first.
+_PAIRS: list[tuple[int, ...]] = [(1, 2), (1, 3), (2, 3), (3, 4), (5, 6), (1, 4), (1, 5), (2, 4)]
+_MOST_PAIRS, _MOST_PAIRS_IF_LARGE, _LARGE = 6, 4, 100_000
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,9 @@ class Panel:
 
 def pairs(analysis: Analysis) -> list[tuple[int, ...]]:
     """The planes that the reader can choose from; a line if there is one component."""
-    count = min(analysis.n_components, _PAIRED_IF_LARGE if analysis.n_rows > _LARGE else _PAIRED)
-    return list(combinations(range(1, count + 1), min(count, 2)))
+    kept = analysis.n_components
+    possible = [pair for pair in _PAIRS if max(pair) <= kept] or [(1,)]
+    return possible[: _MOST_PAIRS_IF_LARGE if analysis.n_rows > _LARGE else _MOST_PAIRS]
 
 
 def panels(analysis: Analysis, say: Language) -> dict[str, Panel]:
@@ -44,7 +46,7 @@ def panels(analysis: Analysis, say: Language) -> dict[str, Panel]:
         "reconstruction": panel(plot.reconstruction, form(analysis)),
     }
     if analysis.n_components > 1:
-        found["biplot"] = panel(plot.biplot, "biplot")
+        found["biplot"] = panel(plot.biplot, "biplot", *_arrows(analysis))
     return found
 
 
@@ -56,8 +58,14 @@ def plane(analysis: Analysis, say: Language, pair: tuple[int, ...]) -> dict[str,
         return {"scores": panel(scores, "strip", *rows)}
     return {
         "scores": panel(scores, "scores", *rows, *["ellipses"] * (analysis.groups is not None)),
-        "correlation_circle": panel(partial(plot.correlation_circle, components=pair), "circle"),
+        "correlation_circle": panel(
+            partial(plot.correlation_circle, components=pair), "circle", *_arrows(analysis)
+        ),
     }
+
+
+def _arrows(analysis: Analysis) -> list[str]:
+    return ["some_arrows"] * (int((analysis.fit.variances > 0).sum()) > ALL_ARROWS_UP_TO)
 
 
 def _panel(analysis: Analysis, say: Language, draw: Callable[..., Axes], *captions: str) -> Panel:

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from truepca.analysis import Analysis
 from truepca.arrays import Floats
+from truepca.report.gallery import pairs
 from truepca.report.language import Language
 from truepca.report.names import shortened
 from truepca.report.plot.cloud import Points
@@ -54,8 +55,8 @@ def _named_rows(analysis: Analysis) -> Any:
     """Every row or, of very many, those that stand apart from the density."""
     if analysis.n_rows <= _MOST_ROWS:
         return np.arange(analysis.n_rows)
-    scores = [score(analysis, index) for index in range(min(analysis.n_components, 3))]
-    far = [farthest(one, other, _OF_MANY) for one in scores[:2] for other in scores[-2:]]
+    planes = [[score(analysis, number - 1) for number in pair] for pair in pairs(analysis)]
+    far = [farthest(plane[0], plane[-1], _OF_MANY) for plane in planes]
     return np.unique(np.concatenate([largest(analysis.outliers.severity, _OF_MANY), *far]))
 
 

@@ -52,7 +52,7 @@ class Language:
         return self._template("retention", kept.reason).format(fraction=100 * kept.fraction)
 
     def _template(self, section: str, code: str) -> str:
-        return CODED[section][code] if self.code == "en" else catalogue()[section][code][self.code]
+        return catalogue()[section].get(code, {}).get(self.code) or CODED[section][code]
 
     def aside(self, text: str, remark: str) -> str:
         return self("word.aside", text=text, remark=remark)

@@ -20,18 +20,14 @@ from truepca.report.tables.base import Column, Table, View
 _ASSETS = Path(__file__).with_name("assets")
 _POSITIVE, _NEGATIVE, _DEEPEST = "0,114,178", "213,94,0", 0.42
 _HALF_PAGE_COLUMNS = 6
+_PLANES_BYTES = 2_400_000  # with the other figures and the names, the page stays under 5 MB
 
 
 def page_html(analysis: Analysis, say: Language, command: str) -> str:
     hover = Hover(analysis, say)
 
-    def drawn(panels: dict[str, gallery.Panel], suffix: str = "") -> dict[str, dict[str, Any]]:
-        return {name: _figure(name + suffix, panel, hover) for name, panel in panels.items()}
-
-    planes = {
-        pair: drawn(gallery.plane(analysis, say, pair), "".join(f"-{n}" for n in pair))
-        for pair in gallery.pairs(analysis)
-    }
+    figures = {n: _figure(n, panel, hover) for n, panel in gallery.panels(analysis, say).items()}
+    planes = _planes(analysis, say, hover)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,
@@ -47,7 +43,7 @@ def page_html(analysis: Analysis, say: Language, command: str) -> str:
         headline=_headline(analysis, say),
         findings=findings(analysis, say),
         planes=planes,
-        figures=drawn(gallery.panels(analysis, say)),
+        figures=figures,
         tables=_tables(View(analysis, say, rows=30, components=8)),
         command=printable(command),
         version=reproduce.made_by(analysis, say),
@@ -55,6 +51,18 @@ def page_html(analysis: Analysis, say: Language, command: str) -> str:
         style=Markup((_ASSETS / "page.css").read_text(encoding="utf-8")),
         script=Markup((_ASSETS / "page.js").read_text(encoding="utf-8")),
     )
+
+
+def _planes(analysis: Analysis, say: Language, hover: Hover) -> dict[tuple[int, ...], list[Any]]:
+    """The figures of each pair of components, while the page has room for them."""
+    planes, size = {}, 0
+    for pair in gallery.pairs(analysis):
+        panels, suffix = gallery.plane(analysis, say, pair), "".join(f"-{n}" for n in pair)
+        planes[pair] = [_figure(name + suffix, panel, hover) for name, panel in panels.items()]
+        size += sum(len(figure["svg"]) for figure in planes[pair])
+        if size > _PLANES_BYTES:
+            break
+    return dict(sorted(planes.items()))
 
 
 def _figure(name: str, panel: gallery.Panel, hover: Hover) -> dict[str, Any]:
@@ -85,7 +93,9 @@ def _tables(view: View) -> dict[str, dict[str, Any]]:
         "variance": components.variance(replace(view, rows=12)),
         "rules": components.rules(view),
         "centres": rows.centres(replace(view, rows=12)),
+        "extremes": rows.extremes(replace(view, rows=8, components=4)),
         "loadings": variables.loadings(by_variable),
+        "components": variables.matrix(by_variable, "components", view.analysis.components),
         "rotated": variables.rotated(by_variable),
         "rotated_variance": components.rotated_variance(short),
         "supplementary": variables.supplementary(view),

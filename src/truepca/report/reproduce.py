@@ -37,7 +37,16 @@ def python_call(analysis: Analysis, lang: str) -> str:
         ("confidence", analysis.confidence, CONFIDENCE),
         *((field.name, getattr(read, field.name), field.default) for field in fields(read)),
     ]
-    words = [repr(analysis.name) if analysis.name else "data", f"{analysis.n_components}"]
+    retention = analysis.retention
+    choices: dict[str, object] = {
+        "asked": retention.kept,
+        "all": None,
+        "fraction": retention.fraction,
+    }
+    choices |= {"kaiser": "kaiser", "mle": "mle", "at_least_one": 1}
+    words = [repr(analysis.name) if analysis.name else "data"]
+    if retention.reason in choices or retention.kept == 1:
+        words.append(repr(choices.get(retention.reason, "auto")))
     words += [f"{name}={value!r}" for name, value, usual in settings if repr(value) != repr(usual)]
     if analysis.data.weights is not None and analysis.table.weights is None:
         words.append("sample_weight=weights")

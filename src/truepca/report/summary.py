@@ -40,7 +40,7 @@ def _tables(view: View) -> dict[str, list[Table | None]]:
 
 def _laid_out(table: Table) -> list[str]:
     lines = ["  ".join(line).rstrip() for line in zip(*map(_padded, table.columns), strict=True)]
-    return [f"{table.title}  {table.cut}".rstrip(), *lines]
+    return [table.title, *lines, *[table.cut] * bool(table.cut)]
 
 
 def _padded(column: Column) -> list[str]:

@@ -3,11 +3,12 @@
 import io
 import re
 import threading
-import warnings
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+
+from truepca.report.plot.fonts import ignoring_missing_glyphs
 
 # Matplotlib takes these settings from its global state alone, so they are borrowed in turn.
 _SETTINGS = threading.Lock()
@@ -23,8 +24,7 @@ def saved(ax: Axes, kind: str, name: str, dpi: int = _RASTER_DPI) -> bytes:
     assert figure is not None
     settings: Any = _TEXT_AS_TEXT | {"svg.hashsalt": name}
     metadata = {"svg": _NO_METADATA, "pdf": {"CreationDate": None}}.get(kind)
-    with _SETTINGS, mpl.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # see `fonts.missing_font`
+    with _SETTINGS, mpl.rc_context(settings), ignoring_missing_glyphs():
         figure.savefig(stream, format=kind, dpi=dpi, metadata=metadata)
     return stream.getvalue()
 

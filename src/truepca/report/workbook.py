@@ -15,7 +15,7 @@ from truepca.report.tables import components, rows, variables
 from truepca.report.tables.base import Column, Table, View
 
 # A sheet takes seconds for each million cells, so long tables are cut, and say so.
-_MOST_ROWS, _MOST_CELLS, _MOST_COMPONENTS = 10_000, 50_000, 200
+_MOST_CELLS, _HEAD, _MOST_COMPONENTS = 40_000, 1000, 200
 _MOST_LOADINGS = 1_000_000  # cells: no other file has the loadings as text
 _FORMATS = {"text": "General", "integer": "0", "percent": "0.00%", "tiny": "0.0E+00"}
 _HEADER = {"bold": True, "font_color": "white", "bg_color": "#1F4E79", "valign": "vcenter"}
@@ -24,8 +24,7 @@ _TEXT_WIDTH = 110
 
 
 def write_workbook(analysis: Analysis, say: Language, command: str, path: Path) -> None:
-    shown = min(analysis.n_components, _MOST_COMPONENTS)
-    view = View(analysis, say, min(_MOST_ROWS, _MOST_CELLS // shown), shown)
+    view = View(analysis, say, _MOST_COMPONENTS, min(analysis.n_components, _MOST_COMPONENTS))
     tables = [table for table in _tables(view) if table is not None]
     with new_workbook(path) as book:
         _summary(book, view, command, tables)
@@ -33,24 +32,33 @@ def write_workbook(analysis: Analysis, say: Language, command: str, path: Path) 
             _sheet(book, table)
 
 
+def _with_room(view: View, length: int, cells: int = _MOST_CELLS) -> View:
+    """For the whole of a table if it fits, and otherwise for its head."""
+    room = cells // (view.components + 1)
+    return replace(view, rows=length if length <= room else min(room, _HEAD))
+
+
 def _tables(view: View) -> Iterator[Table | None]:
     """SPSS's tables in its order, then FactoMineR's, then the rest."""
-    analysis = view.analysis
-    yield from (variables.descriptives(view), variables.correlations(view))
-    yield from (components.adequacy(view), variables.communalities(view))
-    yield from (components.variance(view), components.rules(view))
-    yield variables.loadings(replace(view, rows=_MOST_LOADINGS // (view.components + 1)))
-    yield from (variables.rotated(view), components.rotated_variance(view))
+    analysis, count = view.analysis, len(view.analysis.variables)
+    by_variable, by_row = _with_room(view, count), _with_room(view, analysis.n_rows)
+    by_component = replace(view, rows=analysis.spectrum.n_components)
+    yield from (variables.descriptives(by_variable), variables.correlations(by_variable))
+    yield from (components.adequacy(view), variables.communalities(by_variable))
+    yield from (components.variance(by_component), components.rules(view))
+    yield variables.loadings(_with_room(view, count, _MOST_LOADINGS))
+    yield from (variables.rotated(by_variable), components.rotated_variance(by_component))
     yield components.transformation(view)
-    yield variables.matrix(view, "score_coefficients", analysis.score_coefficients)
-    yield variables.rotated_coefficients(view)
+    yield variables.matrix(by_variable, "score_coefficients", analysis.score_coefficients)
+    yield variables.rotated_coefficients(by_variable)
     for name in ("components", "correlations", "variable_cos2", "variable_contributions"):
-        yield variables.matrix(view, name, getattr(analysis, name))
+        yield variables.matrix(by_variable, name, getattr(analysis, name))
     yield variables.supplementary(view)
     for name in ("scores", "rotated_scores", "row_cos2", "row_contributions"):
-        yield rows.matrix(view, name, getattr(analysis, name))
-    yield from (rows.centres(view), rows.unusual(view), rows.ranking(view))
-    yield from (components.composite_weights(view), components.cost(view), components.check(view))
+        yield rows.matrix(by_row, name, getattr(analysis, name))
+    yield from (rows.centres(by_row), rows.unusual(by_row), rows.ranking(by_row))
+    for table in (components.composite_weights, components.cost, components.check):
+        yield table(by_component)
 
 
 def _summary(book: Any, view: View, command: str, tables: list[Table]) -> None:

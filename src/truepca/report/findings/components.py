@@ -26,8 +26,8 @@ def count(analysis: Analysis, say: Language) -> list[str]:
         many = say("word.at_least", count=auto.components) if auto.at_least else auto.components
         key = "count.standing_out" if auto.components else "count.none"
         standing_out = say(key, count=auto.components, number=many)
-    rules = [say("count.verdict", rule=r, verdict=v) for r, v in verdicts(retention, say).items()]
-    return [kept, standing_out, say("count.rules", rules=say("word.semicolon").join(rules))]
+    rules = [say.aside(rule, str(verdict)) for rule, verdict in verdicts(retention, say).items()]
+    return [kept, standing_out, say("count.rules", rules=say.series(rules))]
 
 
 def drivers(analysis: Analysis, say: Language) -> list[str]:

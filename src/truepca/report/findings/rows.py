@@ -80,5 +80,10 @@ def composite(analysis: Analysis, say: Language) -> list[str]:
 
 
 def _row_name(analysis: Analysis, position: int, say: Language) -> str:
-    name = shortened(analysis.row_names[position])
-    return name if analysis.data.ids else say("word.numbered_row", name=name)
+    names = analysis.row_names
+    name = shortened(names[position])
+    if not analysis.data.ids:
+        return say("word.numbered_row", name=name)
+    if (names == names[position]).sum() > 1:
+        return say("word.repeated_name", name=name, number=analysis.data.numbers[position])
+    return name

@@ -13,7 +13,7 @@ from truepca.report.plot.groups import Palette
 
 MOST_MARKERS = 5000
 _MOST_SHAPES = 700  # beyond this, markers go into a vector file as one picture
-_FAINTEST = 0.2  # the opacity of a cell of the density that holds a single point
+_FAINTEST = 0.28  # the opacity of a cell of the density that holds a single point
 
 
 class Points(Artist):
@@ -65,7 +65,7 @@ def _density(ax: Axes, x: Floats, y: Floats, palette: Palette, opacity: float) -
     if not len(x):
         return
     ax.update_datalim([(x.min(), y.min()), (x.max(), y.max())])
-    side = int(np.clip(np.sqrt(len(x)), 90, 170))
+    side = int(np.clip(np.sqrt(len(x)), 120, 170))
     across, *x_range = _bins(ax.xaxis.get_transform().transform(x), side)
     upward, *y_range = _bins(ax.yaxis.get_transform().transform(y), side)
     looks = len(palette.colours)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
@@ -14,6 +13,7 @@ from truepca.report.names import component, shortened
 from truepca.report.plot import rows, style
 from truepca.report.plot.cloud import picture
 from truepca.report.plot.groups import Palette
+from truepca.report.plot.margins import Entry, finish
 from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen_plane
 from truepca.stats.classification import Classification
 
@@ -35,9 +35,9 @@ def before(
     titles = [analysis.variables[place] for place in places]
     ax = style.prepare(ax, say("plot.before"), *(shortened(title, 44) for title in titles))
     palette = Palette.of(analysis, say)
-    rows.draw_rows(ax, dict(zip(titles, analysis.original(columns=places).T, strict=True)), palette)
-    style.legend(ax, palette.entries)
-    return ax
+    columns = dict(zip(titles, analysis.original(columns=places).T, strict=True))
+    x, y = rows.draw_rows(ax, columns, palette)
+    return finish(ax, palette.entries + rows.outliers_on_top(ax, analysis, x, y, say))
 
 
 def after(
@@ -53,12 +53,11 @@ def after(
     pair, palette = chosen_plane(analysis.fit, None), Palette.of(analysis, say)
     ax = style.prepare(ax, say("plot.after"), *(axis_title(analysis.fit, i, say) for i in pair))
     x, y = rows.draw_rows(ax, {component(i): rows.score(analysis, i) for i in pair}, palette)
-    entries = palette.entries
+    entries = palette.entries + rows.outliers_on_top(ax, analysis, x, y, say)
     if isinstance(classifier := analysis.classification, Classification):
         _regions(ax, classifier, palette)
         entries.append(_errors(ax, analysis, classifier, x, y, say))
-    style.legend(ax, entries)
-    return ax
+    return finish(ax, entries)
 
 
 def before_after(
@@ -71,7 +70,8 @@ def before_after(
 ) -> Axes:
     """`before` and `after` side by side, as the two `child_axes` of the axes returned."""
     analysis = analysis_of(subject, data, group)
-    ax = style.new_axes(across=2 * style.WIDTH) if ax is None else ax
+    if ax is None:
+        ax = style.new_axes(style.HEIGHT + 1, 2 * style.WIDTH, layout="constrained")
     ax.set_axis_off()
     before(analysis, lang=lang, ax=ax.inset_axes((0, 0, 0.45, 1)))
     after(analysis, lang=lang, ax=ax.inset_axes((0.55, 0, 0.45, 1)))
@@ -93,7 +93,7 @@ def _regions(ax: Axes, classifier: Classification, palette: Palette) -> None:
 
 def _errors(
     ax: Axes, analysis: Analysis, classifier: Classification, x: Floats, y: Floats, say: Language
-) -> tuple[Artist, str]:
+) -> Entry:
     """Ring the rows that lie in another group's region."""
     assert analysis.groups is not None
     used = classifier.rows

@@ -9,16 +9,20 @@ from matplotlib.axes import Axes
 from truepca.analysis import Analysis
 from truepca.arrays import Floats
 from truepca.report.language import Language
+from truepca.report.names import width
 from truepca.report.plot import rows, style
 from truepca.report.plot.cloud import MOST_MARKERS
 from truepca.report.plot.groups import Palette
 from truepca.report.plot.labels import Labels
+from truepca.report.plot.margins import Entry, finish
 from truepca.report.plot.subject import Subject, analysis_of, model_of
 from truepca.stats.labelled import largest
+from truepca.stats.limits import rounding_q
 from truepca.stats.outliers import Outliers, judge
 
-_MOST_NAMED, _FEWEST_NAMED = 12, 3
-_SQUEEZED = 5  # with a row this many times its limit, the rest would crowd into a corner
+_MOST_NAMED, _FEWEST_NAMED, _SHORT_NAME = 12, 6, 12
+_SQUEEZED = 15  # on an axis this many times the mean, most rows would crowd into a corner
+_MOST_ON_TOP = 400  # of the flagged rows over a density
 _TICK_GAP = 0.11  # of the axis
 
 
@@ -40,8 +44,7 @@ def outliers(
     is_new = data is not None and model.limits is not None
     found = judge(model, analysis.data.values) if is_new else analysis.outliers
     confidence = 100 * (model.limits.confidence if model.limits else analysis.confidence)
-    has_q = found.q_limit is not None or (found.t2_limit is None and bool(found.q.any()))
-    if has_q:
+    if found.q.max() > rounding_q(model):
         columns, limits = {"T²": found.t2, "Q": found.q}, [found.t2_limit, found.q_limit]
         titles = say("plot.t2"), say("plot.q")
     else:
@@ -56,19 +59,18 @@ def outliers(
     entries = _mark(ax, analysis, found, x, y, names, say)
     if line := lines[0] or lines[1]:
         entries.append((line, say("plot.limit", confidence=confidence)))
-    style.legend(ax, entries)
-    return ax
+    return finish(ax, entries)
 
 
 def _axis(ax: Axes, side: str, values: Floats, limit: float | None) -> Artist | None:
     """Scale one axis from 0, and draw its limit."""
     end = max(float(values.max()), limit or 0) or 1
-    if limit and end > _SQUEEZED * limit:
-        getattr(ax, f"set_{side}scale")("function", functions=(_root, np.square))
-        ax.set(**{f"{side}ticks": _root_ticks(end), f"{side}lim": (0, 1.2 * end)})
+    if limit and end > _SQUEEZED * values.mean():
+        getattr(ax, f"set_{side}scale")("function", functions=(_root, _square))
+        ax.set(**{f"{side}ticks": _root_ticks(end), f"{side}lim": (-0.0006 * end, 1.2 * end)})
         getattr(ax, f"{side}axis").set_major_formatter("{x:g}")
     else:
-        ax.set(**{f"{side}lim": (0, 1.1 * end)})
+        ax.set(**{f"{side}lim": (-0.025 * end, 1.1 * end)})
     if limit is None:
         return None
     draw = ax.axvline if side == "x" else ax.axhline
@@ -76,12 +78,16 @@ def _axis(ax: Axes, side: str, values: Floats, limit: float | None) -> Artist | 
 
 
 def _root(values: Floats) -> Floats:
-    return np.sqrt(np.maximum(values, 0))
+    return np.copysign(np.sqrt(np.abs(values)), values)
+
+
+def _square(values: Floats) -> Floats:
+    return values * np.abs(values)
 
 
 def _root_ticks(end: float) -> list[float]:
     """Round numbers that lie well apart on a square-root scale."""
-    rounds = np.outer(10 ** (np.floor(np.log10(end)) - np.arange(4)), [5, 2, 1]).ravel()
+    rounds = np.outer(10 ** (np.floor(np.log10(end)) - np.arange(4)), [5, 3, 2, 1]).ravel()
     ticks: list[float] = []
     for value in rounds[(rounds <= 1.2 * end) & (rounds > _TICK_GAP**2 * end)]:
         if not ticks or ticks[-1] ** 0.5 - value**0.5 > _TICK_GAP * end**0.5:
@@ -97,16 +103,18 @@ def _mark(
     y: Floats,
     names: int | None,
     say: Language,
-) -> list[tuple[Artist, str]]:
+) -> list[Entry]:
     """Draw the flagged rows on top, and name the worst. Returns the legend's entries."""
     flagged = int(np.count_nonzero(found.flagged))
-    drawn = flagged if len(x) <= MOST_MARKERS else min(flagged, rows.MOST_ON_TOP)
+    drawn = flagged if len(x) <= MOST_MARKERS else min(flagged, _MOST_ON_TOP)
     worst = largest(found.severity, drawn)
     size = 24 if drawn < 20 else 12
     ax.scatter(x[worst], y[worst], s=size, color=style.ALERT, marker="D", lw=0, zorder=3)
     labels = Labels(ax)
     labels.avoid(x, y)
-    count = int(np.clip(flagged, _FEWEST_NAMED, _MOST_NAMED)) if names is None else names
+    length = width("".join(analysis.row_names.gather(worst[:_MOST_NAMED]))) / _MOST_NAMED
+    most = _MOST_NAMED if length <= _SHORT_NAME else _FEWEST_NAMED
+    count = int(np.clip(flagged, _FEWEST_NAMED, most)) if names is None else names
     rows.name_rows(labels, analysis, x, y, largest(found.severity, count))
     if not flagged:
         return []

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.artist import Artist
 
 from truepca.analysis import Analysis
 from truepca.arrays import Array
 from truepca.report.language import Language
 from truepca.report.names import shortened
+from truepca.report.plot.margins import Entry
 from truepca.report.plot.style import BLUE, COLOURS, MARKERS, NAME_WIDTH, PALE, swatch
+
+_TITLE_WIDTH = 20
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,14 @@ class Palette:
         elif codes.max() == count:
             names.append(say("plot.no_group"))
         colours, markers = [*COLOURS[:count], PALE], [*MARKERS[:count], "o"]
-        title = shortened(groups.column, NAME_WIDTH)
+        title = shortened(groups.column, _TITLE_WIDTH)
         return Palette(title, names, colours, markers, codes, looks, count)
 
     def titled(self, plot: str, say: Language) -> str:
         return say("plot.by", title=plot, column=self.title) if self.title else plot
 
     @property
-    def entries(self) -> list[tuple[Artist, str]]:
+    def entries(self) -> list[Entry]:
         looks = zip(self.colours, self.markers, self.names, strict=False)
         return [(swatch(colour, marker), name) for colour, marker, name in looks]
 

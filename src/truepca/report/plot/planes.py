@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
@@ -14,24 +13,34 @@ from truepca.analysis import Analysis
 from truepca.arrays import Array, Floats
 from truepca.model import Model
 from truepca.report.language import Language
-from truepca.report.leading import is_spectrum, variable_names
-from truepca.report.names import component
+from truepca.report.leading import variable_names
+from truepca.report.names import component, width
 from truepca.report.plot import rows, style
 from truepca.report.plot.cloud import Points, cloud
 from truepca.report.plot.groups import Palette
 from truepca.report.plot.labels import Labels
+from truepca.report.plot.margins import Entry, finish
 from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen_plane, model_of
 from truepca.report.plot.weights import loadings
 from truepca.stats import variables
 from truepca.stats.labelled import largest
 
-_ALL_ROWS_NAMED_UP_TO, _NAMED_ROWS, _NAMED_IF_NUMBERED = 24, 12, 4
-_ALL_ARROWS_UP_TO, _LEADING_ARROWS, _ALONG_A_SPECTRUM = 16, 12, 8
+_FEW_ROWS, _NAMED_ROWS, _NAMED_OF_MANY = 60, 14, 4
+_LETTERS = 120  # of rows' names, that a plot holds at ease
+ALL_ARROWS_UP_TO, _LEADING_ARROWS = 16, 10
+_WORTH_AN_ARROW = 0.45  # of the longest
+_DEGREES_APART, _CROWDED = 7, 300
 _MOST_HOVERED = 600
 _MOST_STRETCH = 3.0  # a flatter cloud is stretched to fill the axes, and not drawn to scale
 _ARROW: dict[str, Any] = {
-    "units": "inches", "width": 0.014, "headwidth": 5, "headlength": 6.5, "headaxislength": 5.5,
-    "angles": "xy", "scale_units": "xy", "scale": 1,
+    "units": "inches",
+    "width": 0.014,
+    "headwidth": 5,
+    "headlength": 6.5,
+    "headaxislength": 5.5,
+    "angles": "xy",
+    "scale_units": "xy",
+    "scale": 1,
 }
 _EXTRA = "#A85F00"
 
@@ -62,8 +71,7 @@ def scores(
     count = _names_wanted(analysis) if names is None else names
     rows.name_rows(labels, analysis, x, y, rows.farthest(x, y * is_plane, count))
     marked = rows.outliers_on_top(ax, analysis, x, y, say)
-    style.legend(ax, [*palette.entries, *marked])
-    return ax
+    return finish(ax, [*palette.entries, *marked])
 
 
 def correlation_circle(
@@ -94,10 +102,9 @@ def correlation_circle(
         points, names = np.vstack([points, ends]), [*names, *extra.rows[: len(ends)]]
         entries.append((Line2D([], [], color=_EXTRA, ls=style.DASHED), say("plot.supplementary")))
     Points(ax, points[:, 0], points[:, 1], [f"r({component(i)})" for i in pair], names)
-    ax.set(xlim=(-1.36, 1.36), ylim=(-1.13, 1.13), aspect="equal")
+    ax.set(xlim=(-1.42, 1.42), ylim=(-1.11, 1.11), aspect="equal")
     ax.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
-    style.legend(ax, entries)
-    return ax
+    return finish(ax, entries)
 
 
 def biplot(
@@ -126,12 +133,13 @@ def biplot(
     tips *= reach / (np.hypot(*tips.T).max(initial=0) or 1)
     labels.avoid(x, y)
     _arrows(ax, labels, tips, [analysis.variables[i] for i in shown], style.INK)
+    if analysis.data.ids and analysis.n_rows <= _FEW_ROWS:
+        count = _names_wanted(analysis) if analysis.n_rows <= _NAMED_ROWS else _NAMED_OF_MANY
+        rows.name_rows(labels, analysis, x, y, rows.farthest(x, y, count), style.BLUE)
     ax.update_datalim(1.2 * tips)
     ax.autoscale_view()
     _to_scale(ax, x, y)
-    marked = rows.outliers_on_top(ax, analysis, x, y, say)
-    style.legend(ax, [*palette.entries, *marked])
-    return ax
+    return finish(ax, palette.entries)
 
 
 def _plane(ax: Axes | None, title: str, model: Model, pair: list[int], say: Language) -> Axes:
@@ -147,26 +155,40 @@ def _to_scale(ax: Axes, x: Floats, y: Floats) -> None:
 
 
 def _names_wanted(analysis: Analysis) -> int:
-    if not analysis.data.ids:
-        return _NAMED_IF_NUMBERED
-    return analysis.n_rows if analysis.n_rows <= _ALL_ROWS_NAMED_UP_TO else _NAMED_ROWS
+    """Every row of a small table; otherwise as many as leave the points in sight."""
+    if not analysis.data.ids or analysis.n_rows > 4 * _FEW_ROWS:
+        return _NAMED_OF_MANY
+    length = sum(map(width, analysis.row_names)) / analysis.n_rows
+    if analysis.n_rows * (length + 3) <= 2.5 * _LETTERS:
+        return analysis.n_rows
+    return max(_NAMED_OF_MANY, min(_NAMED_ROWS, int(_LETTERS / length)))
 
 
 def _arrowed(model: Model, pair: list[int], top: int | None) -> Array:
     """The variables that get an arrow, those that weigh most in the plane first."""
     varying = np.flatnonzero(model.variances > 0)
-    if top is None and is_spectrum(model):
-        places = np.linspace(0, len(varying) - 1, _ALONG_A_SPECTRUM).round().astype(int)
-        return np.asarray(varying[np.unique(places)])
-    if top is None:
-        top = len(varying) if len(varying) <= _ALL_ARROWS_UP_TO else _LEADING_ARROWS
-    lengths = np.hypot(*variables.loadings(model)[varying][:, pair].T)
-    return np.asarray(varying[largest(lengths, top)])
+    tips = variables.loadings(model)[varying][:, pair]
+    if top is None and len(varying) > ALL_ARROWS_UP_TO:
+        return np.asarray(varying[_longest_each_way(tips)])
+    return np.asarray(varying[largest(np.hypot(*tips.T), len(varying) if top is None else top)])
+
+
+def _longest_each_way(tips: Floats) -> list[int]:
+    """The longest arrows often all point one way, and would hide the other component."""
+    lengths = np.hypot(*tips.T)
+    left = np.flatnonzero(lengths > _WORTH_AN_ARROW * lengths.max())
+    apart = np.radians(_DEGREES_APART if len(left) < _CROWDED else 3 * _DEGREES_APART)
+    found: list[int] = []
+    while len(left) and len(found) < _LEADING_ARROWS:
+        found.append(best := int(left[lengths[left].argmax()]))
+        cosines = tips[left] @ tips[best] / (lengths[left] * lengths[best])
+        left = left[cosines < np.cos(apart)]
+    return found
 
 
 def _other_variables(
     ax: Axes, model: Model, tips: Floats, arrows: int, say: Language
-) -> list[tuple[Artist, str]]:
+) -> list[Entry]:
     """Dots for the variables that have no arrow. Returns the legend's entries."""
     tips = tips[model.variances > 0]
     if len(tips) == arrows:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
@@ -16,6 +15,7 @@ from truepca.report.names import shortened
 from truepca.report.plot import rows, style
 from truepca.report.plot.cloud import Points, cloud
 from truepca.report.plot.groups import Palette
+from truepca.report.plot.margins import Entry, finish
 from truepca.report.plot.subject import Subject, analysis_of
 from truepca.report.plot.weights import along_spectrum
 
@@ -59,8 +59,7 @@ def _principal_axis(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
         style.equal_units(ax)
     original = style.swatch(style.BLUE), say("plot.original")
     rebuilt = style.swatch(style.ORANGE, "D"), say("plot.rebuilt", count=1)
-    style.legend(ax, [original, rebuilt, (axis, "PC1")])
-    return ax
+    return finish(ax, [original, rebuilt, (axis, "PC1")])
 
 
 def _curves(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
@@ -68,15 +67,14 @@ def _curves(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
     title, y = say("plot.reconstruction"), say("plot.value")
     ax, places = along_spectrum(ax, analysis.fit, title, y, say)
     some = np.argsort(rows.score(analysis, 0))[_spread_over(analysis.n_rows, 3)][::-1]
-    entries: list[tuple[Artist, str]] = []
+    entries: list[Entry] = []
     for row, curve, colour in zip(some, analysis.original(some), style.COLOURS, strict=False):
         (line,) = ax.plot(places, curve, color=colour, linewidth=2.2, alpha=0.75)
         entries.append((line, shortened(analysis.row_names[int(row)], style.NAME_WIDTH)))
     look: dict[str, Any] = {"color": style.INK, "linewidth": 0.8, "linestyle": style.DASHED}
     ax.plot(places, analysis.reconstructed(some).T, **look)
     rebuilt = Line2D([], [], **look), say("plot.rebuilt", count=analysis.n_components)
-    style.legend(ax, [*entries, rebuilt])
-    return ax
+    return finish(ax, [*entries, rebuilt])
 
 
 def _cells(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
@@ -99,5 +97,4 @@ def _cells(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
     style.equal_units(ax)
     is_all = len(x) == analysis.n_rows * np.count_nonzero(model.variances)
     cells = say("plot.cells" if is_all else "plot.some_cells", count=len(x))
-    style.legend(ax, [(style.swatch(style.BLUE), cells), (exact, say("plot.exact"))])
-    return ax
+    return finish(ax, [(style.swatch(style.BLUE), cells), (exact, say("plot.exact"))])

@@ -1,9 +1,8 @@
 """The rows of an analysis as points: grouped, ringed by ellipses, and named."""
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.patches import Polygon
 
 from truepca.analysis import Analysis
@@ -13,11 +12,13 @@ from truepca.report.names import component, shortened
 from truepca.report.plot.cloud import MOST_MARKERS, Points, cloud
 from truepca.report.plot.groups import Palette
 from truepca.report.plot.labels import Labels
-from truepca.report.plot.style import ALERT, name_ticks, swatch
+from truepca.report.plot.margins import Entry
+from truepca.report.plot.style import ALERT, INK, name_ticks, swatch
 from truepca.stats.ellipses import ellipse
 from truepca.stats.labelled import largest
 
-MOST_ON_TOP = 150  # of the outliers over a density
+_MOST_ON_TOP = 60  # of the outliers over a density
+_ENOUGH_FOR_AN_ELLIPSE = 50_000  # more rows would not move it by a line's width
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -51,21 +52,28 @@ def draw_ellipses(ax: Axes, analysis: Analysis, x: Floats, y: Floats, palette: P
     weights = analysis.data.weights
     for look in range(palette.distinct):
         rows = np.flatnonzero(palette.codes == look)
+        rows = rows[:: 1 + len(rows) // _ENOUGH_FOR_AN_ELLIPSE]
         outline = ellipse(x[rows], y[rows], None if weights is None else weights[rows])
         if outline is not None:
             colour = palette.colours[look]
             fill = to_rgba(colour, 0.08 if palette.distinct <= 5 else 0)
-            ax.add_patch(Polygon(outline, facecolor=fill, edgecolor=colour, lw=0.9, zorder=2.5))
+            edge = colour if len(x) <= MOST_MARKERS else _darker(colour)
+            ax.add_patch(Polygon(outline, facecolor=fill, edgecolor=edge, lw=0.9, zorder=2.5))
     ax.autoscale_view()
+
+
+def _darker(colour: str) -> tuple[float, float, float]:
+    red, green, blue = to_rgb(colour)
+    return 0.6 * red, 0.6 * green, 0.6 * blue
 
 
 def outliers_on_top(
     ax: Axes, analysis: Analysis, x: Floats, y: Floats, say: Language
-) -> list[tuple[Artist, str]]:
+) -> list[Entry]:
     """Over a density, mark the worst of the flagged rows. Returns the legend's entry."""
     if len(x) <= MOST_MARKERS:
         return []
-    worst = largest(analysis.outliers.severity, MOST_ON_TOP)
+    worst = largest(analysis.outliers.severity, _MOST_ON_TOP)
     worst = worst[analysis.outliers.flagged[worst]]
     if not len(worst):
         return []
@@ -73,8 +81,11 @@ def outliers_on_top(
     return [(swatch(ALERT, hollow=True), say("plot.most_unusual", count=len(worst)))]
 
 
-def name_rows(labels: Labels, analysis: Analysis, x: Floats, y: Floats, rows: Array) -> None:
-    labels.add(np.column_stack([x[rows], y[rows]]), analysis.row_names.gather(rows).to_list())
+def name_rows(
+    labels: Labels, analysis: Analysis, x: Floats, y: Floats, rows: Array, colour: str = INK
+) -> None:
+    names = analysis.row_names.gather(rows).to_list()
+    labels.add(np.column_stack([x[rows], y[rows]]), names, colour)
 
 
 def farthest(x: Floats, y: Floats, count: int) -> Array:

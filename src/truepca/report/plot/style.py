@@ -2,17 +2,14 @@
 
 import io
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import ScaledTranslation
 
-from truepca.report.names import width
 from truepca.report.plot.fonts import families, literal
 
 # Okabe and Ito's colours, then Paul Tol's. Each has its own marker, for print in grey.
@@ -26,12 +23,11 @@ INK, MUTED, PALE, GRID = "#1F2933", "#5B6675", "#B4BDC8", "#ECEFF3"
 DASHED = (0, (4, 3))
 TEXT_SIZE = 9.0
 NAME_WIDTH = 28  # a longer name is shortened in the middle
-WIDTH, HEIGHT = 4.9, 4.2  # inches: legible at full width on a phone, and two abreast on paper
+WIDTH = 4.9  # inches: legible at full width on a phone, and two abreast on paper
+HEIGHT = 3.2  # of the axes alone
 
-_LEGEND_COLUMNS = 62  # characters in one row of a legend
 
-
-class _Standalone(Axes):
+class Standalone(Axes):
     """Axes that a notebook can show, although pyplot does not know them."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
@@ -41,11 +37,12 @@ class _Standalone(Axes):
         return image.getvalue(), {"width": round(100 * figure.get_figwidth())}
 
 
-def new_axes(height: float = HEIGHT, across: float = WIDTH) -> Axes:
+def new_axes(height: float = HEIGHT, across: float = WIDTH, layout: Any = "none") -> Axes:
     """The axes of a figure that pyplot does not track."""
-    figure = Figure((across, height), layout="constrained", facecolor="white")
+    figure = Figure((across, height), layout=layout, facecolor="white")
     FigureCanvasAgg(figure)
-    return figure.add_subplot(axes_class=_Standalone)
+    grid = figure.add_gridspec(left=0.13, right=0.97, bottom=0, top=1)
+    return figure.add_subplot(grid[0], axes_class=Standalone)
 
 
 def prepare(
@@ -62,10 +59,11 @@ def prepare(
     ax.set_facecolor("white")
     for side, spine in ax.spines.items():
         spine.set(visible=side in ("left", "bottom"), color=PALE, linewidth=0.8)
-    ax.tick_params(length=0, pad=4, colors=MUTED, labelsize=TEXT_SIZE, labelfontfamily=families())
+    quiet_ticks(ax)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.get_offset_text().set(fontfamily=families(), fontsize=TEXT_SIZE)
+    ax.yaxis.get_offset_text().set(x=-0.01, ha="right")  # clear of the title
     ax.grid(False)
     if grid:
         ax.grid(True, axis=grid, color=GRID, linewidth=0.7)
@@ -74,6 +72,10 @@ def prepare(
     ax.set_xlabel(x, size=TEXT_SIZE + 0.5, color=INK, **literal(x))
     ax.set_ylabel(y, size=TEXT_SIZE + 0.5, color=INK, **literal(y))
     return ax
+
+
+def quiet_ticks(ax: Any) -> None:
+    ax.tick_params(length=0, pad=4, colors=MUTED, labelsize=TEXT_SIZE, labelfontfamily=families())
 
 
 def name_ticks(
@@ -93,40 +95,3 @@ def swatch(colour: str, marker: str = "o", *, hollow: bool = False) -> Line2D:
     """A legend's sample of a marker."""
     face = "none" if hollow else colour
     return Line2D([], [], linestyle="", marker=marker, markersize=5.5, mec=colour, mfc=face)
-
-
-def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
-    """A legend under the axes, where it hides no data."""
-    if not entries:
-        return
-    handles, names = zip(*entries, strict=True)
-    drop = 35 if ax.get_xlabel() else 20
-    figure = ax.get_figure(root=True)
-    assert figure is not None
-    box = ax.legend(
-        handles,
-        names,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + ScaledTranslation(0, -drop / 72, figure.dpi_scale_trans),
-        ncols=_legend_columns([width(name) + 5 for name in names]),
-        frameon=False,
-        fontsize=TEXT_SIZE,
-        borderaxespad=0,
-        borderpad=0.2,
-        columnspacing=1.2,
-        handlelength=1.4,
-        handletextpad=0.4,
-        labelspacing=0.35,
-    )
-    for text in box.get_texts():
-        text.set(color=INK, fontsize=TEXT_SIZE, **literal(text.get_text()))
-
-
-def _legend_columns(widths: Sequence[int]) -> int:
-    """The columns of the fewest rows that fit."""
-    for rows in range(1, len(widths)):
-        columns = -(-len(widths) // rows)
-        if (sum(widths) if rows == 1 else columns * max(widths)) <= _LEGEND_COLUMNS:
-            return columns
-    return 1

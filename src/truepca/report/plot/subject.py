@@ -37,7 +37,9 @@ def analysis_of(subject: Subject, data: Any, group: Any = None) -> Analysis:
         analysis = subject
     else:
         raise OptionError("A model holds no rows. Pass the data to plot as the second argument.")
-    return analysis if group is None else replace(analysis, data=_grouped(analysis.data, group))
+    if group is None:
+        return analysis
+    return replace(analysis, data=_grouped(analysis.data, group, analysis.reading.empty_rows))
 
 
 def _applied(model: Model, data: Any, group: str | None) -> Analysis:
@@ -50,7 +52,7 @@ def _applied(model: Model, data: Any, group: str | None) -> Analysis:
     return Analysis(table, reading, rows, named, retention)
 
 
-def _grouped(rows: Chunk, group: Any) -> Chunk:
+def _grouped(rows: Chunk, group: Any, empty_rows: int) -> Chunk:
     if isinstance(group, str):
         if group not in rows.labels.columns:
             known = ", ".join(map(repr, rows.labels.columns)) or "none"
@@ -58,11 +60,12 @@ def _grouped(rows: Chunk, group: Any) -> Chunk:
         return replace(rows, group=group)
     labels = [None if label is None or label != label else str(label) for label in group]
     if len(labels) != len(rows):
-        if len(labels) < rows.numbers[-1]:
+        if len(labels) != len(rows) + empty_rows:
             raise DataError(f"group has {len(labels):,} labels for {len(rows):,} rows.")
         labels = [labels[number - 1] for number in rows.numbers]  # empty rows were left out
-    column = pl.Series("", labels, pl.String)
-    return replace(rows, labels=pl.DataFrame([*rows.labels, column]), group="")
+    column = pl.Series(str(getattr(group, "name", None) or "group"), labels, pl.String)
+    others = [other for other in rows.labels if other.name != column.name]
+    return replace(rows, labels=pl.DataFrame([*others, column]), group=column.name)
 
 
 def chosen(model: Model, components: int | Sequence[int] | None, default: int) -> list[int]:

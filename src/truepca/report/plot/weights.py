@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
@@ -16,6 +15,7 @@ from truepca.report.language import Language
 from truepca.report.names import component, number, shortened
 from truepca.report.plot import style
 from truepca.report.plot.fonts import literal
+from truepca.report.plot.margins import Entry, finish
 from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen, model_of
 from truepca.stats import variables
 from truepca.stats.labelled import largest
@@ -48,7 +48,9 @@ def loadings(
     values = variables.loadings(model)[:, indices]
     titles = [axis_title(model, index, say) for index in indices]
     if kind == "curves":
-        return _curves(ax, model, values, titles, say)
+        ax, places = along_spectrum(ax, model, say("plot.loadings"), say("plot.loading"), say)
+        ax.axhline(0, color=style.PALE, linewidth=0.7)
+        return finish(ax, _curves(ax, places, values, titles))
     shown = leading.leading_variables(model, indices, top or _USUAL_NAMES)
     strongest = np.abs(values[shown]).argmax(axis=1)
     shown = shown[np.lexsort((-values[shown, strongest], strongest))]
@@ -57,10 +59,9 @@ def loadings(
     x_title = say("plot.loading") if kind == "bars" else ""
     ax = _named_lines(ax, title, x_title, [names[i] for i in shown])
     if kind == "bars":
-        _bars(ax, values[shown], titles)
-    else:
-        _heatmap(ax, values[shown], indices, 1 if model.options.scale else np.abs(values).max())
-    return ax
+        return finish(ax, _bars(ax, values[shown], titles))
+    _heatmap(ax, values[shown], indices, 1 if model.options.scale else np.abs(values).max())
+    return finish(ax, [])
 
 
 def contributions(
@@ -83,23 +84,21 @@ def contributions(
         names, parts = analysis.row_names, analysis.row_contributions.values[:, indices]
     else:
         raise OptionError(f"of must be 'variables' or 'rows', not {of!r}.")
-    eigenvalues = model.eigenvalues[indices]
-    parts = np.nan_to_num(parts) * eigenvalues / (eigenvalues.sum() or 1)
-    shown = largest(parts.sum(axis=1), top or _USUAL_NAMES).tolist()
-    title = _title("plot.contributions", len(shown), len(parts), say)
-    x_title = say("plot.contribution", components=" + ".join(map(component, indices)))
-    ax = _named_lines(ax, title, x_title, [names[i] for i in shown])
-    entries: list[tuple[Artist, str]] = []
-    ends = np.zeros(len(shown))
-    for place, (index, part) in enumerate(zip(indices, parts[shown].T, strict=True)):
-        bars = ax.barh(range(len(shown)), part, 0.7, ends, color=_colour(place), ec="white", lw=0.4)
-        entries.append((bars[0], component(index)))
-        ends = ends + part
-    equal = ax.axvline(100 / len(parts), color=style.INK, linewidth=1, linestyle=style.DASHED)
-    ax.set_xlim(0, 1.06 * max(ends.max(), 100 / len(parts)))
-    ax.xaxis.set_major_formatter(lambda value, _: f"{value:g}%")
-    style.legend(ax, [*entries, (equal, say("plot.equal_part"))])
-    return ax
+    if of == "variables" and top is None and leading.is_spectrum(model):
+        ax, places = along_spectrum(ax, model, say("plot.contributions"), say("plot.percent"), say)
+        entries = _curves(ax, places, parts, [component(index) for index in indices])
+        equal = ax.axhline(100 / len(parts), color=style.INK, linewidth=1, linestyle=style.DASHED)
+    else:
+        eigenvalues = model.eigenvalues[indices]
+        parts = np.nan_to_num(parts) * eigenvalues / (eigenvalues.sum() or 1)
+        shown = largest(parts.sum(axis=1), top or _USUAL_NAMES).tolist()
+        title = _title("plot.contributions", len(shown), len(parts), say)
+        titles = [component(index) for index in indices]
+        x_title = say("plot.contribution", components=say.series(titles, _STACKED))
+        ax = _named_lines(ax, title, x_title, [names[i] for i in shown])
+        entries = _stacked_bars(ax, parts[shown], titles)
+        equal = ax.axvline(100 / len(parts), color=style.INK, linewidth=1, linestyle=style.DASHED)
+    return finish(ax, [*entries, (equal, say("plot.equal_part"))])
 
 
 def along_spectrum(
@@ -123,7 +122,7 @@ def _colour(place: int) -> str:
 
 def _named_lines(ax: Axes | None, title: str, x_title: str, names: Sequence[object]) -> Axes:
     """Axes with a named line for each item, from the top down."""
-    height = max(1.2 + 0.18 * len(names), min(style.HEIGHT, 1.7 + 0.3 * len(names)))
+    height = max(0.18 * len(names), min(style.HEIGHT, 0.8 + 0.3 * len(names)))
     ax = style.prepare(ax, title, x_title, height=height, grid="x")
     style.name_ticks(ax, "y", range(len(names)), [shortened(n, style.NAME_WIDTH) for n in names])
     spare = max(0, 3 - len(names)) / 2
@@ -132,14 +131,14 @@ def _named_lines(ax: Axes | None, title: str, x_title: str, names: Sequence[obje
     return ax
 
 
-def _bars(ax: Axes, values: Floats, titles: Sequence[str]) -> None:
+def _bars(ax: Axes, values: Floats, titles: Sequence[str]) -> list[Entry]:
     thickness = 0.76 / len(titles)
-    entries: list[tuple[Artist, str]] = []
+    entries: list[Entry] = []
     for place, (column, title) in enumerate(zip(values.T, titles, strict=True)):
         heights = np.arange(len(values)) - 0.38 + (place + 0.5) * thickness
         entries.append((ax.barh(heights, column, thickness, color=_colour(place))[0], title))
     ax.axvline(0, color=style.MUTED, linewidth=0.8)
-    style.legend(ax, entries)
+    return entries
 
 
 def _heatmap(ax: Axes, values: Floats, indices: Sequence[int], reach: float) -> None:
@@ -156,14 +155,30 @@ def _heatmap(ax: Axes, values: Floats, indices: Sequence[int], reach: float) -> 
         cell.set(size=style.TEXT_SIZE - 0.5 - 1.5 * (len(text) > 6), color=colour, in_layout=False)
 
 
-def _curves(
-    ax: Axes | None, model: Model, values: Floats, titles: Sequence[str], say: Language
-) -> Axes:
-    axes, places = along_spectrum(ax, model, say("plot.loadings"), say("plot.loading"), say)
-    axes.axhline(0, color=style.PALE, linewidth=0.7)
-    entries = []
+def _stacked_bars(ax: Axes, parts: Floats, titles: Sequence[str]) -> list[Entry]:
+    entries: list[Entry] = []
+    starts = parts.cumsum(axis=1) - parts
+    for place, title in enumerate(titles):
+        bars = ax.barh(
+            range(len(parts)),
+            parts[:, place],
+            0.7,
+            starts[:, place],
+            color=_colour(place),
+            ec="white",
+            lw=0.4,
+        )
+        entries.append((bars[0], title))
+    ax.set_xlim(0, 1.06 * (parts.sum(axis=1).max() or 1))
+    ax.xaxis.set_major_formatter("{x:g}%")
+    return entries
+
+
+def _curves(ax: Axes, places: Floats, values: Floats, titles: Sequence[str]) -> list[Entry]:
+    entries: list[Entry] = []
     for place, (column, title) in enumerate(zip(values.T, titles, strict=True)):
-        look: dict[str, Any] = {"color": _colour(place), "linestyle": _LINES[place % len(_LINES)]}
-        entries.append((axes.plot(places, column, linewidth=1.5, **look)[0], title))
-    style.legend(axes, entries)
-    return axes
+        (line,) = ax.plot(
+            places, column, color=_colour(place), lw=1.5, ls=_LINES[place % len(_LINES)]
+        )
+        entries.append((line, title))
+    return entries

@@ -9,6 +9,7 @@ from truepca.report.language import Language
 from truepca.report.names import shortened
 from truepca.report.tables.base import Column, Table, View
 from truepca.stats.labelled import Labelled, largest
+from truepca.stats.limits import rounding_q
 from truepca.stats.outliers import Suspect
 
 _WORTH_BLAMING = 0.4  # of the share of the column that is most to blame
@@ -36,6 +37,12 @@ def matrix(view: View, key: str, values: Labelled | None) -> Table | None:
     return view.table(key, columns, len(values), by_component=True)
 
 
+def extremes(view: View) -> Table:
+    places = largest(view.analysis.outliers.t2, view.rows)
+    columns = [*_labels(view, places), *view.by_component(view.analysis.scores.take(places))]
+    return view.table("extremes", columns, by_component=True)
+
+
 def blamed(suspects: Sequence[Suspect], say: Language, most: int = 2) -> str:
     return say("word.comma").join(
         f"{shortened(suspect.column, 40)} {say('word.high' if suspect.too_high else 'word.low')}"
@@ -49,7 +56,7 @@ def unusual(view: View) -> Table:
     places = largest(found.severity, view.rows)
     blame = {row.position: blamed(row.blame, view.say) for row in found.most_unusual(view.rows)}
     columns = [*_labels(view, places), Column("T²", found.t2[places].tolist())]
-    if found.q.any():
+    if found.q.max() > rounding_q(view.analysis.fit):
         columns.append(Column("Q", found.q[places].tolist()))
     flags = found.t2_flagged[places] + 2 * found.q_flagged[places]
     if flags.any():
