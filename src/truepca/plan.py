@@ -43,7 +43,8 @@ class Plan(NamedTuple):
 
 def is_small(n_rows: int, n_columns: int) -> bool:
     """Whether an SVD ends before the other solvers have set themselves up."""
-    return n_rows * n_columns * (min(n_rows, n_columns) + 24) <= 150_000
+    limit = 250_000 if n_rows >= n_columns else 500_000  # Gram takes three passes, not one
+    return n_rows * n_columns * (min(n_rows, n_columns) + 24) <= limit
 
 
 def plan(job: Job, memory: int) -> Plan:

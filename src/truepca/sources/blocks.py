@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from math import ceil
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,6 +23,12 @@ _SCRATCH_BYTES = 2**28  # all threads' private sums together
 
 def spans(length: int, step: int) -> list[slice]:
     return [slice(start, min(start + step, length)) for start in range(0, length or 1, step)]
+
+
+def even_step(length: int, most: int, unit: int) -> int:
+    """A multiple of `unit`, near `most`, that cuts a length into one piece or an even number."""
+    pieces = ceil(length / most)
+    return unit * max(1, ceil(length / (pieces + pieces % 2 if pieces > 1 else 1) / unit))
 
 
 def add_up(terms: Iterable[tuple[Block, ...]]) -> tuple[Block, ...]:
@@ -110,7 +117,7 @@ class BlockReader(ABC):
 
         # With huge sums, one walker and a threaded BLAS use the cores without the copies.
         affordable = _SCRATCH_BYTES // (8 * scratch or 1)
-        threads = min(self.most_threads, affordable if affordable >= 4 else 1, len(pieces) // 2)
+        threads = min(self.most_threads, affordable if affordable >= 4 else 1)
         return share(work, pieces, threads, report)
 
     def total(
@@ -126,18 +133,18 @@ class BlockReader(ABC):
     def square_depth(self, width: int, length: int, dtype: type) -> int:
         """How many lines of a given width to multiply by themselves at a time."""
         if width <= PANEL_COLUMNS:
-            lines = 3 * self.block_bytes // 2 // (width * np.dtype(dtype).itemsize)
-            return lines - lines % (2 * CHUNK_ROWS)
-        # Each block ends with a pass over the width² sums, so it has to be deep to be worth it.
-        deepest = max(1024, min(4 * width, 3072), self.block_bytes // (8 * width))
-        return -(-length // (4 * -(-length // (4 * deepest)))) if length > deepest else deepest
+            deepest = 3 * self.block_bytes // 2 // (width * np.dtype(dtype).itemsize)
+        else:  # each block ends with a pass over the width² sums, so it has to be deep
+            deepest = max(1024, min(4 * width, 3072), self.block_bytes // (8 * width))
+        return even_step(length, deepest, 2 * CHUNK_ROWS)
 
     def thin_spans(self, width: int, dtype: type) -> list[slice]:
         """Blocks of rows for a product with `width` vectors."""
         lines = self.block_bytes // (max(self.n_columns, width) * np.dtype(dtype).itemsize)
         # The vectors are read again for each block, so a block should have more rows than that.
         lines = max(lines, min(4 * width, 128), min(width, 512))
-        return spans(self.n_rows, lines - lines % min(2 * CHUNK_ROWS, 1 << lines.bit_length() - 1))
+        unit = min(2 * CHUNK_ROWS, 1 << max(0, lines.bit_length() - 2))
+        return spans(self.n_rows, even_step(self.n_rows, lines, unit))
 
     def strips(self) -> list[slice]:
         """Blocks of columns, for data with few rows."""
