@@ -28,8 +28,8 @@ def test_it_opens_with_how_the_table_was_read(iris):
     "sentence",
     [
         "keeps 2 components, to have a plane to draw. They explain 95.8% of the variance",
-        "1 component stands out from noise",
-        "Parallel analysis (1), Kaiser's rule (1), 85% of the variance (2)",
+        "Only one component stands out from noise",
+        "Parallel analysis (1); Kaiser's rule (1); 85% of the variance (2)",
         "PC1 (73.0%) rises with petal length (cm) (0.99), petal width (cm) (0.96)",
         "setosa scores lowest and virginica highest",
         "KMO measure is 0.540",

@@ -15,7 +15,7 @@ from truepca.report.plot.rebuilt import form
 
 # Every pair is drawn beforehand, which is most of what the page costs. The most useful come first.
 _PAIRS: list[tuple[int, ...]] = [(1, 2), (1, 3), (2, 3), (3, 4), (5, 6), (1, 4), (1, 5), (2, 4)]
-_MOST_PAIRS, _MOST_PAIRS_IF_LARGE, _LARGE = 6, 4, 100_000
+_MOST_PAIRS, _MOST_PAIRS_IF_LARGE, _LARGE = 6, 3, 100_000
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """report.html: one file with the findings, figures and tables, which needs nothing else."""
 
+import gc
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,6 +26,19 @@ _HALF_PAGE_COLUMNS = 6
 _PLANES_BYTES = 2_400_000  # with the other figures and the names, the page stays under 5 MB
 
 
+@contextmanager
+def _collecting_once() -> Iterator[None]:
+    """Figures are many small objects, and collecting as they are made takes a tenth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collecting_once()
 def page_html(analysis: Analysis, say: Language, command: str) -> str:
     hover = Hover(analysis, say)
 

@@ -27,7 +27,7 @@ def count(analysis: Analysis, say: Language) -> list[str]:
         key = "count.standing_out" if auto.components else "count.none"
         standing_out = say(key, count=auto.components, number=many)
     rules = [say.aside(rule, str(verdict)) for rule, verdict in verdicts(retention, say).items()]
-    return [kept, standing_out, say("count.rules", rules=say.series(rules))]
+    return [kept, standing_out, say("count.rules", rules=say("word.semicolon").join(rules))]
 
 
 def drivers(analysis: Analysis, say: Language) -> list[str]:

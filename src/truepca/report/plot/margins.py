@@ -5,6 +5,7 @@ beside the axes and the legend's rows vary, so those alone are measured.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -70,6 +71,7 @@ def _legend(figure: Figure, ax: Axes, entries: Sequence[Entry], below: float) ->
     return -(-len(names) // columns)
 
 
+@lru_cache(maxsize=1024)
 def _width(text: str) -> float:
     font = FontProperties(family=families(text), size=TEXT_SIZE)
     return _HINTING * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]

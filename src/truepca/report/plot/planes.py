@@ -102,7 +102,7 @@ def correlation_circle(
         points, names = np.vstack([points, ends]), [*names, *extra.rows[: len(ends)]]
         entries.append((Line2D([], [], color=_EXTRA, ls=style.DASHED), say("plot.supplementary")))
     Points(ax, points[:, 0], points[:, 1], [f"r({component(i)})" for i in pair], names)
-    ax.set(xlim=(-1.42, 1.42), ylim=(-1.11, 1.11), aspect="equal")
+    ax.set(xlim=(-1.42, 1.42), ylim=(-1.11, 1.11), aspect="equal", anchor="N")
     ax.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
     return finish(ax, entries)
 

@@ -23,7 +23,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 def score(analysis: Analysis, index: int) -> Floats:
-    return np.asarray(analysis.scores[component(index)])
+    return np.ascontiguousarray(analysis.scores[component(index)])  # it is read many times
 
 
 def draw_rows(
