@@ -89,3 +89,25 @@ def test_bad_weights_are_explained(weights, complaint):
 def test_job_that_cannot_fit_is_refused_with_advice():
     with pytest.raises(LimitError, match=r"needs about .* GB.* Set n_components to"):
         truepca.fit(sp.eye_array(1_000_000))
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("seed", range(8))
+def test_shares_that_sum_to_a_hair_over_one_are_refused(dtype, seed):
+    weights = np.random.default_rng(seed).random(20).astype(dtype)
+    with pytest.raises(DataError, match="ddof=0"):
+        truepca.fit(GOOD, sample_weight=weights / weights.sum())
+
+
+@pytest.mark.parametrize("rule", ["mle", "auto"])
+def test_rules_that_count_rows_refuse_shares(rule):
+    with pytest.raises(OptionError, match="sum of the weights"):
+        truepca.fit(GOOD, rule, ddof=0, sample_weight=np.full(20, 0.05))
+
+
+def test_masks_are_honoured_in_lists_and_weights():
+    masked = np.ma.masked_equal(GOOD, GOOD[4, 1])
+    with pytest.raises(DataError, match="missing"):
+        truepca.fit(list(masked))
+    with pytest.raises(DataError, match="sample_weight must be finite"):
+        truepca.fit(GOOD, sample_weight=np.ma.masked_equal(np.arange(20), 3))

@@ -152,3 +152,11 @@ def test_repeated_values_do_not_bias_a_float32_mean(rows, value):
     model = truepca.fit(data, 2, scale=True)
     assert_exact(model, data)
     assert model.verify(data).ok
+
+
+@pytest.mark.parametrize("k", [8, 20, 39, 40])
+@pytest.mark.parametrize("seed", range(4))
+def test_cut_inside_a_tie(k, seed):
+    counts = np.r_[np.full(40, 30), np.random.default_rng(seed).integers(1, 29, 360)]
+    data = np.eye(400, dtype=bool)[np.repeat(np.arange(400), counts)]
+    assert_exact(truepca.fit(data, k), data)

@@ -8,6 +8,8 @@ from truepca.version import __version__ as __version__
 if TYPE_CHECKING:
     from truepca.analysis import Analysis as Analysis
     from truepca.api.analysis import analyze as analyze
+    from truepca.api.analysis import find_outliers as find_outliers
+    from truepca.api.analysis import with_limits as with_limits
     from truepca.api.fitting import fit as fit
     from truepca.errors import TruePCAError as TruePCAError
     from truepca.estimator import PCA as PCA
@@ -29,9 +31,11 @@ _HOMES = {
     "TruePCAError": "errors",
     "Verification": "model",
     "analyze": "api.analysis",
+    "find_outliers": "api.analysis",
     "fit": "api.fitting",
     "load": "model",
     "plot": "report.plot",
+    "with_limits": "api.analysis",
     "write_report": "report",
 }
 __all__ = list(_HOMES)

@@ -4,7 +4,7 @@ import numpy as np
 
 from truepca import parallel_analysis, selection
 from truepca.arrays import Floats
-from truepca.contract import null_level
+from truepca.contract import null_level, variance_along
 from truepca.errors import OptionError
 from truepca.options import Options
 from truepca.solvers.base import Spectrum
@@ -62,23 +62,49 @@ class Choice:
         if self._rule != "mle":
             return max(1, rank)
         values = np.pad(spectrum.values[:rank], (0, self._view.source.n_columns - rank))
-        return selection.mle(values, self._view.columns.weight)
+        return selection.mle(self._pooled(values, spectrum.vectors), self._observations())
+
+    def _pooled(self, values: Floats, vectors: Floats) -> Floats:
+        """Level the last eigenvalues, where they differ by no more than missing cells explain."""
+        view = self._view
+        if not view.missing_error:
+            return values
+        values = values[: view.width].copy()
+        doubt = 2 * view.missing_error * variance_along(vectors, self._variances())
+        tail_means = np.cumsum(values[::-1])[::-1] / np.arange(len(values), 0, -1)
+        is_level = (values - tail_means)[: len(doubt)] <= doubt
+        start = min(int(np.append(is_level, True).argmax()), int(np.count_nonzero(values)) - 1)
+        values[start:] = tail_means[start]
+        return values
+
+    def _variances(self) -> Floats:
+        """Of the columns as they are decomposed."""
+        columns = self._view.columns
+        variances = columns.variances[columns.variances > 0]
+        return variances if columns.scale is None else np.ones_like(variances)
+
+    def _observations(self) -> float:
+        weight = self._view.columns.weight
+        if weight < 2 <= self._view.columns.n_rows:
+            raise OptionError(
+                f"n_components={self._rule!r} takes the sum of the weights, {weight:g}, for the "
+                "number of rows. Rescale the weights to sum to that number, or give a count."
+            )
+        return weight
 
     def _above_noise(self, values: Floats) -> int:
         if len(values) == 0:
             return 0
         if self._thresholds is None or len(self._thresholds) < len(values):
-            columns = self._view.columns
-            variances = columns.variances[columns.variances > 0]
-            variances = variances if columns.scale is None else np.ones_like(variances)
-            self._thresholds = parallel_analysis.thresholds(variances, columns.weight, len(values))
+            # Missing cells add to the chance correlations, just as having fewer rows would.
+            n = 1 / (1 / self._observations() + self._view.missing_error**2 / self._view.width)
+            self._thresholds = parallel_analysis.thresholds(self._variances(), n, len(values))
         return parallel_analysis.count_above(values, self._thresholds[: len(values)])
 
     def _rank(self, spectrum: Spectrum) -> int:
         view, columns = self._view, self._view.columns
-        magnitudes = np.hypot(columns.centre.origin, np.sqrt(columns.variances))
-        magnitudes /= 1 if columns.scale is None else columns.scale
-        vectors = view.with_constants(spectrum.vectors)
-        level = null_level(vectors, magnitudes, view.precision, spectrum.error)
+        scale = 1 if columns.scale is None else columns.scale
+        vectors, mean = view.with_constants(spectrum.vectors), columns.centre.origin
+        level = null_level(vectors, mean, columns.variances, scale, view.precision, spectrum.error)
         real = np.flatnonzero(spectrum.values[: len(level)] > level)
         return int(real[-1]) + 1 if len(real) else 0

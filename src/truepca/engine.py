@@ -1,6 +1,5 @@
 """From data to a model: view the data, plan, solve, keep k."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -77,8 +76,9 @@ def fit_summary(
     summary, error = (
         rows.estimate(options.ddof, columns) if isinstance(rows, Observed) else (rows, 0)
     )
-    model = _fit_view(View.of_summary(summary, options, columns), summary.moments.n_rows, None)
-    return replace(model, missing_error=error) if error else model
+    view = View.of_summary(summary, options, columns)
+    view.missing_error = error
+    return _fit_view(view, summary.moments.n_rows, None)
 
 
 def _fit_by_passes(source: Source, options: Options, route: Plan | None) -> Model | None:
@@ -109,6 +109,11 @@ def _fit_view(view: View, n_rows: int, route: Plan | None) -> Model:
     try:
         spectrum = SOLVERS[solver](view, request)
     except GaveUpError:
+        if route.fallback is None and count is None:
+            raise ConvergenceError(
+                f"n_components={view.options.n_components!r} takes more components than can be "
+                f"found in memory here. Ask for a count, of at most {route.most_pairs:,}."
+            ) from None
         if route.fallback is None:
             raise ConvergenceError(
                 "The eigenvalues lie too close together to find that many exactly, and a direct "
@@ -163,6 +168,8 @@ def _model(view: View, spectrum: Spectrum, count: int, solver: str) -> Model:
         view.precision,
         solver,
         view.source.columns,
+        None,
+        view.missing_error,
     )
 
 

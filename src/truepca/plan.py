@@ -7,8 +7,9 @@ them against the solvers.
 from typing import Literal, NamedTuple
 
 from truepca.memory import refusal
-from truepca.solvers.krylov import BLOCK, FIRST_COUNT
+from truepca.solvers.krylov import BLOCK, FIRST_COUNT, block_size
 from truepca.solvers.lanczos import basis_size
+from truepca.sources.kernels import SPARSE_PRODUCT_DENSITY
 
 Solver = Literal["svd", "covariance", "gram", "krylov"]
 
@@ -59,7 +60,7 @@ def plan(job: Job, memory: int) -> Plan:
         if fits:
             return Plan(direct)
         raise _too_large(job, memory, most_pairs)
-    usual = usual_products(count)
+    usual = usual_products(count, job.sparse_entries is not None)
     if not fits:
         return Plan("krylov", None, _PATIENCE * usual_products(job.k or most_pairs), most_pairs)
     affordable = int(_direct_seconds(job) / _product_seconds(job, count))
@@ -71,9 +72,9 @@ def plan(job: Job, memory: int) -> Plan:
     )
 
 
-def usual_products(count: int) -> int:
+def usual_products(count: int, is_sparse: bool = False) -> int:
     """What Krylov takes on a spectrum that falls like 1/i."""
-    return 8 * BLOCK + 6 * count
+    return 8 * block_size(count, is_sparse) + 6 * count
 
 
 def _direct_seconds(job: Job) -> float:
@@ -82,6 +83,9 @@ def _direct_seconds(job: Job) -> float:
     forming = cells * (size * _SQUARE * (0.5 if job.single else 1) + _READ)
     if job.sparse_entries is not None and size == job.n_columns:
         pairs = job.sparse_entries**2 / job.n_rows
+        forming = min(forming, pairs * _SPARSE_SQUARE + 4 * size**2 * _READ)
+    elif job.sparse_entries is not None and job.sparse_entries < SPARSE_PRODUCT_DENSITY * cells:
+        pairs = 20 * job.sparse_entries**2 / job.n_columns  # common columns hold most of them
         forming = min(forming, pairs * _SPARSE_SQUARE + 4 * size**2 * _READ)
     share = 1.0 if job.k is None or job.k > size // 10 else 0.2
     return forming + share * size**3 * _EIGH + job.in_parts * _SCHEDULE

@@ -45,21 +45,22 @@ def mle(values: Floats, n: float) -> int:
     fit = -n / 2 * (np.cumsum(np.log(values[:-1])) + (d - ranks) * np.log(noise))
     angles = d * ranks - ranks * (ranks + 1) / 2
     volume = (angles + ranks) / 2 * np.log(2 * np.pi / n) - _log_curvature(values, noise, n) / 2
-    return int((prior + fit + volume).argmax()) + 1
+    splits_a_tie = values[:-1] - values[1:] <= _TIE * values[:-1]
+    return int(np.where(splits_a_tie, -np.inf, prior + fit + volume).argmax()) + 1
 
 
 def _log_curvature(values: Floats, noise: Floats, n: float) -> Floats:
     """For each rank, the log determinant of the Hessian in Laplace's approximation, less n.
 
-    A tie would make it −∞, and the evidence infinite. So a rank that splits or holds a tie, where
-    the approximation fails, counts the gap as the sampling error of an eigenvalue.
+    A tie would make it −∞, and the evidence infinite. So it counts as the gap that sampling
+    would typically open between two equal eigenvalues.
     """
     d = len(values)
     logs = np.log(values)
 
     def log_gaps(larger: Floats | float, smaller: Floats | float) -> Floats:
         gaps: Floats = np.asarray(larger - smaller)
-        return np.log(np.where(gaps > _TIE * larger, gaps, np.sqrt(2 / n) * larger))
+        return np.log(np.where(gaps > _TIE * larger, gaps, np.sqrt(2 * d / n) * larger))
 
     result, fixed = np.empty(d - 1), 0.0
     for rank in range(1, d):

@@ -170,3 +170,25 @@ def test_partial_fit_goes_on_from_fit(k, rows):
 def test_partial_fit_refuses_to_forget_a_truncated_fit():
     with pytest.raises(OptionError, match="every batch to partial_fit"):
         PCA(2).fit(correlated(9000, 8)).partial_fit(DATA)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+def test_edited_components_take_effect(dtype):
+    pca = PCA(2).fit(DATA.astype(dtype))
+    scores = pca.transform(DATA)
+    pca.components_[0] *= -1
+    np.testing.assert_allclose(pca.transform(DATA), scores * [-1, 1], atol=1e-5)  # float32 entries
+    pca.components_ = -pca.components_
+    np.testing.assert_allclose(pca.transform(DATA), scores * [1, -1], atol=1e-5)
+
+
+def test_too_few_rows_so_far_is_like_unfitted():
+    pca = PCA(2).partial_fit(DATA[:0]).partial_fit(DATA[:1])
+    assert not hasattr(pca, "components_")
+    assert_exact(pca.partial_fit(DATA[1:]).model_, DATA)
+
+
+@pytest.mark.parametrize("unit", [1e-140, 1e140])
+def test_score_follows_the_unit(unit):
+    expected = PCA(3).fit(DATA).score(DATA) - 8 * np.log(unit)
+    assert PCA(3).fit(DATA * unit).score(DATA * unit) == pytest.approx(expected, rel=1e-12)

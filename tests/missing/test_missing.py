@@ -117,3 +117,44 @@ def test_secom_invents_no_component(public_data, k):
     model = fit(data, k, scale=True)
     np.testing.assert_allclose(model.eigenvalues[:3], [27.1, 17.3, 13.5], rtol=0.15)
     assert np.abs((model.impute(data) - model.mean) / model.scale)[np.isnan(data)].max() < 20
+
+
+def rank_three(rows, columns, noise, seed=0):
+    rng = np.random.default_rng(seed)
+    signal = rng.standard_normal((rows, 3)) @ rng.standard_normal((3, columns))
+    return signal + noise * rng.standard_normal((rows, columns))
+
+
+@pytest.mark.parametrize(
+    ("shape", "share"), [((500, 50), 0.1), ((201, 200), 0.001), ((5000, 12), 0.3)]
+)
+@pytest.mark.parametrize("rule", ["mle", "auto"])
+def test_rules_find_the_rank(shape, share, rule):
+    assert fit(with_holes(rank_three(*shape, 0.5), share), rule).n_components == 3
+
+
+def test_parallel_analysis_finds_nothing_in_noise():
+    tables = (np.random.default_rng(seed).standard_normal((300, 20)) for seed in range(30))
+    counts = [fit(with_holes(table, 0.3, 99), "auto", scale=True).n_components for table in tables]
+    assert np.count_nonzero(np.array(counts) > 1) <= 2
+
+
+def test_score_stays_near_that_of_the_complete_data():
+    data = rank_three(500, 50, 0.5)
+    complete = truepca.PCA().fit(data).score(data)
+    assert truepca.PCA(missing="impute").fit(with_holes(data, 0.1)).score(data) > 1.5 * complete
+
+
+@pytest.mark.parametrize("offset", [100, 1e4])
+def test_uncentred_model_fills_well(offset):
+    data = rank_three(500, 20, 0.1) + offset
+    holed = with_holes(data, 0.1)
+    assert np.std((fit(holed, 4, center=False).impute(holed) - data)[np.isnan(holed)]) < 0.3
+
+
+def test_filled_frame_keeps_the_order_that_it_was_given_in():
+    frame = pd.DataFrame(with_holes(correlated(50, 4), 0.1), columns=list("abcd"))
+    model = fit(frame, 2)
+    np.testing.assert_allclose(
+        model.impute(frame[list("cadb")]), model.impute(frame)[:, [2, 0, 3, 1]]
+    )

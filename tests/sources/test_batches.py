@@ -97,3 +97,20 @@ def test_a_stored_summary_holds_no_rows():
     np.testing.assert_allclose(
         stored.factor().T @ stored.factor(), 399 * np.cov(DATA["plain"][:400].T), atol=1e-10
     )
+
+
+def test_names_that_first_appear_in_a_later_batch_are_matched():
+    frame = pd.DataFrame(DATA["plain"]).add_prefix("x")
+    batches = [DATA["plain"][:100], frame[100:1000], frame[1000:].iloc[:, ::-1]]
+    assert_exact(truepca.fit(batches), DATA["plain"])
+
+
+def test_iterable_that_runs_dry_is_not_taken_for_empty():
+    class Once:
+        batches = iter(np.split(DATA["plain"], 3))
+
+        def __iter__(self):
+            yield from self.batches
+
+    with pytest.raises(DataError, match="3000 rows on one pass and 0 on the next"):
+        truepca.PCA(2).fit_transform(Once())

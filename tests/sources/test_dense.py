@@ -83,3 +83,14 @@ def test_repeated_names_cannot_be_reordered():
     assert model.transform(frame).shape == (30, 3)
     with pytest.raises(DataError, match="Several columns are named 'a'"):
         model.transform(frame.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_each_column_is_rounded_as_its_own_type(library, tmp_path):
+    rng = np.random.default_rng(0)
+    low_rank = (rng.standard_normal((500, 2)) @ rng.standard_normal((2, 5))).astype(np.float32)
+    columns = {f"c{i}": low_rank[:, i] for i in range(5)} | {
+        "t": 10**12 + rng.integers(9, size=500)
+    }
+    truepca.fit(library(columns)).save(tmp_path / "m.npz")
+    assert truepca.load(tmp_path / "m.npz").null.tolist() == [False] * 3 + [True] * 3

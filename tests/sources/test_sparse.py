@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 
@@ -48,3 +49,24 @@ def test_is_never_made_dense():
     )
     peak, _ = peak_bytes(lambda: truepca.fit(matrix, 0.8).transform(matrix))
     assert peak < 0.02 * 8 * 200_000 * 5000
+
+
+def test_sparse_pandas_frame():
+    frame = pd.DataFrame(MATRIX.toarray()).astype(pd.SparseDtype(float, 0))
+    assert_exact(truepca.fit(frame, 5), MATRIX.toarray())
+
+
+@pytest.mark.parametrize("options", [{}, {"scale": True}, {"center": False}])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_few_rows(options, offset):
+    values, weights = MATRIX.T.toarray(), np.arange(60) % 3
+    values[:, 9] += offset
+    assert_exact(fit_with("gram", sp.csr_array(values), 10, weights, **options), values, weights)
+
+
+def test_batches_are_not_made_dense():
+    matrix = sp.random_array((8000, 5000), density=0.002, rng=0) @ sp.diags_array(
+        1 / np.arange(1, 5001)
+    )
+    batches = [matrix[start : start + 1000] for start in range(0, 8000, 1000)]
+    assert peak_bytes(lambda: truepca.fit(batches, 5))[0] < 0.1 * 8 * 8000 * 5000

@@ -1,6 +1,7 @@
 """`PCA`: the engine behind scikit-learn's interface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, Self
 
@@ -22,13 +23,33 @@ _SVD_SOLVERS = "auto", "full", "covariance_eigh", "arpack", "randomized"
 
 
 def _fitted(read: Callable[[Model], Any], doc: str) -> Any:
-    """A read-only attribute of the model, in the type that scikit-learn would give it."""
+    """A value read from the model, in the type that scikit-learn would give it."""
 
     def attribute(estimator: "PCA") -> Any:
-        value = read(estimator.model_)
-        return value if isinstance(value, int) else np.asarray(value, estimator._state.dtype)[()]
+        with _as_unfitted():
+            value = read(estimator.model_)
+        return value if isinstance(value, int) else np.array(value, estimator._state.dtype)[()]
 
     return property(attribute, doc=doc)
+
+
+def _editable(field: str, doc: str) -> Any:
+    """An array that, as in scikit-learn, can be edited to change what `transform` does."""
+
+    def attribute(estimator: "PCA") -> Floats:
+        with _as_unfitted():
+            return estimator._fitted_state().lend(field)
+
+    return property(attribute, lambda pca, value: pca._fitted_state().assign(field, value), doc=doc)
+
+
+@contextmanager
+def _as_unfitted() -> Iterator[None]:
+    """With too few rows so far, an attribute does not exist yet. `hasattr` must be able to tell."""
+    try:
+        yield
+    except (DataError, OptionError) as error:
+        raise NotFittedError(str(error)) from None
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -70,8 +91,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
 
-    components_ = _fitted(lambda model: model.components, "The principal axes, one a row.")
-    explained_variance_ = _fitted(lambda model: model.eigenvalues, "The eigenvalues.")
+    components_ = _editable("components", "The principal axes, one a row.")
+    explained_variance_ = _editable("eigenvalues", "The eigenvalues.")
     explained_variance_ratio_ = _fitted(
         lambda model: model.explained_variance_ratio, "Each component's share of the variance."
     )
@@ -79,7 +100,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         lambda model: np.sqrt(model.eigenvalues) * np.sqrt(model.total_weight - model.options.ddof),
         "The singular values of the centred data.",
     )
-    mean_ = _fitted(lambda model: model.mean, "What is subtracted from each column.")
+    mean_ = _editable("mean", "What is subtracted from each column.")
     scale_ = _fitted(lambda model: model.scale, "What each column is divided by.")
     noise_variance_ = _fitted(lambda model: model.noise_variance, "The mean dropped eigenvalue.")
     n_components_ = _fitted(lambda model: model.n_components, "How many components were kept.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.arrays import Floats
-from truepca.contract import DOUBLE, Precision
+from truepca.contract import Precision
 from truepca.memory import require_memory
 from truepca.missing import wide
 from truepca.missing.pairwise import Pairwise, check_observed, shifted_to_first_seen
@@ -54,7 +54,7 @@ class Observed(NamedTuple):
         return Observed(part.precision, holed=Pairwise.of(part))
 
     def merge(self, other: "Observed") -> "Observed":
-        precision = self.precision if self.precision == other.precision else DOUBLE
+        precision = self.precision.merge(other.precision)
         complete = [summary for summary in (self.complete, other.complete) if summary]
         holed = [pairwise for pairwise in (self.holed, other.holed) if pairwise]
         merged = Observed(
@@ -108,8 +108,9 @@ def _from_pairs(
     factor[:, varying] = root * units * np.sqrt(weight - ddof)
     moments = Moments(n_rows, weight, Centre(origin, offsets), deviations**2 * (weight - ddof))
     # A correlation from m of n rows differs from that of all n with a variance near 1/m − 1/n.
-    noise = weight / np.maximum(counts[among], weight / n_rows) - 1
-    error = float(np.sqrt(max(noise.sum(), 0) / n_rows / max(len(varying), 1)))
+    n = max(n_rows, weight)
+    noise = weight / np.maximum(counts[among], weight / n) - 1
+    error = float(np.sqrt(max(noise.sum(), 0) / n / max(len(varying), 1)))
     return Estimate(Summary(moments, precision, None, (factor,), len(factor)), error)
 
 

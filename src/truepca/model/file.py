@@ -12,7 +12,7 @@ import numpy as np
 
 from truepca.arrays import Array
 from truepca.atomic import atomic_path
-from truepca.contract import PRECISIONS
+from truepca.contract import PRECISIONS, Precision
 from truepca.errors import LimitError, ModelFileError
 from truepca.memory import require_memory
 from truepca.model.limits import Limits
@@ -34,6 +34,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         "written_by": f"truepca {__version__}",
         "options": asdict(model.options),
         "precision": model.precision.name,
+        "spacing": model.precision.spacing,
         "solver": model.solver,
         "n_rows": model.n_rows,
         "columns": model.columns,
@@ -124,10 +125,20 @@ def _model(metadata: dict[str, Any], arrays: dict[str, Array]) -> Model:
         **fields,
         n_rows=int(metadata["n_rows"]),
         options=Options(**metadata["options"]),
-        precision=PRECISIONS[metadata["precision"]],
+        precision=_precision(metadata["precision"], metadata["spacing"], width),
         solver=str(metadata["solver"]),
         columns=None if columns is None else tuple(columns),
         limits=_limits(metadata["limits"]),
+    )
+
+
+def _precision(name: str, spacing: Any, width: int) -> Precision:
+    values = np.asarray(spacing, np.float64)
+    _require(
+        values.shape in ((), (width,)) and (abs(values) < 1).all(), "its spacing is impossible"
+    )
+    return PRECISIONS[name]._replace(
+        spacing=tuple(values.tolist()) if values.ndim else float(values)
     )
 
 

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 
 from truepca.arrays import Floats
+from truepca.contract import variance_along
 from truepca.memory import require_memory
 from truepca.model.model import Model
 from truepca.sources.blocks import EVERY, spans
 from truepca.sources.tiled import Tiled
+
+_SMALLEST = 1e-305
 
 
 def covariance(model: Model) -> Floats:
@@ -17,13 +20,13 @@ def covariance(model: Model) -> Floats:
 
 
 def precision(model: Model) -> Floats:
-    along, noise = _positive_spectrum(model)
+    along, noise = positive_spectrum(model)
     return _with_spectrum(model, 1 / along, 1 / noise, 1 / model.scale)
 
 
 def log_density(model: Model, data: Any) -> Floats:
     """Each row's log-likelihood, with no d×d matrix formed."""
-    along, noise = _positive_spectrum(model)
+    along, noise = positive_spectrum(model)
     dropped = model.n_columns - model.n_components
     log_volume = np.log(along).sum() + dropped * np.log(noise) + 2 * np.log(model.scale).sum()
 
@@ -49,11 +52,15 @@ def log_density(model: Model, data: Any) -> Floats:
     return density
 
 
-def _positive_spectrum(model: Model) -> tuple[Floats, float]:
+def positive_spectrum(model: Model) -> tuple[Floats, float]:
     """The variances along the components and elsewhere. Rounding stands in for those that are 0."""
-    least = max(model.solver_error, 1e-150)
-    noise = max(model.noise_variance, least)
-    return np.maximum(np.maximum(model.eigenvalues, model.null_level), noise), noise
+    noise = max(model.noise_variance, model.solver_error, _SMALLEST)
+    # Pieced together from pairs of columns, a covariance has small eigenvalues that are mere error.
+    doubt = model.missing_error * variance_along(model.components, model.variances / model.scale**2)
+    floor = np.maximum(np.maximum(model.null_level, noise), doubt)
+    if model.n_components < model.n_columns and len(doubt):
+        noise = max(noise, float(doubt.min()))
+    return np.maximum(model.eigenvalues, floor), noise
 
 
 def _with_spectrum(model: Model, along: Floats, elsewhere: float, units: Floats) -> Floats:

@@ -16,6 +16,7 @@ from truepca.options import Options, ProgressCallback
 from truepca.sources.base import Label, Projection, Source
 from truepca.sources.batches import stacked
 from truepca.sources.dispatch import as_one_row, as_source
+from truepca.sources.names import as_labels, match_columns
 
 if TYPE_CHECKING:
     from truepca.model.imputation import Imputer
@@ -73,6 +74,11 @@ class Model:
         return len(self.mean)
 
     @property
+    def n_counted(self) -> int:
+        """The rows, with those that weigh more than 1 counted as their copies."""
+        return max(self.n_rows, round(self.total_weight))
+
+    @property
     def scale(self) -> Floats:
         """What each column is divided by: 1 if it is constant, or if `scale=False`."""
         return _frozen(
@@ -86,7 +92,7 @@ class Model:
     @property
     def noise_variance(self) -> float:
         """The mean of the eigenvalues that were not kept, of the min(n, d) that there are."""
-        discarded = min(self.n_rows, self.n_columns) - self.n_components
+        discarded = min(self.n_counted, self.n_columns) - self.n_components
         return self.discarded_variance / discarded if discarded > 0 else 0.0
 
     @cached_property
@@ -97,8 +103,8 @@ class Model:
     @property
     def null_level(self) -> Floats:
         """For each component, the variance that rounding alone would explain."""
-        magnitudes = np.hypot(self.mean, np.sqrt(self.variances)) / self.scale
-        return null_level(self.components, magnitudes, self.precision, self.solver_error)
+        columns = self.mean, self.variances, self.scale
+        return null_level(self.components, *columns, self.precision, self.solver_error)
 
     @np.errstate(all="ignore")
     def transform(self, data: Any) -> Any:
@@ -116,10 +122,19 @@ class Model:
 
     @np.errstate(all="ignore")
     def impute(self, data: Any) -> Any:
-        """A dense copy of the rows, with each missing cell set to its mean given the others."""
+        """A dense copy of the rows, with each missing cell set to its mean given the others.
+
+        Of a frame it has the model's columns, in the frame's order.
+        """
         if (row := as_one_row(data)) is not None:
             return self.impute(row)[0, ...]
-        return stacked(self.source_for(data).reduce(self._imputer.filled, list.__add__))
+        filled = stacked(self.source_for(data).reduce(self._imputer.filled, list.__add__))
+        given = as_labels(
+            getattr(data, "column_names" if hasattr(type(data), "column_names") else "columns", ())
+        )
+        if self.columns and given and given != self.columns:
+            return filled[:, np.argsort(match_columns(given, self.columns))]
+        return filled
 
     def covariance(self) -> Floats:
         """The d×d covariance in the columns' own units: the sample's if all components are kept.

@@ -6,6 +6,7 @@ from truepca.arrays import Floats
 from truepca.contract import BACKWARD_ERROR
 from truepca.solvers.base import GaveUpError, Request, Spectrum
 from truepca.solvers.lanczos import Goal, Operator, leading_pairs
+from truepca.sources.tiled import Tiled
 from truepca.sources.view import View
 from truepca.threads import single_threaded_blas
 
@@ -38,6 +39,17 @@ def solve(view: View, request: Request) -> Spectrum:
                 raise GaveUpError
 
 
+def block_size(count: int, is_sparse: bool) -> int:
+    """Narrow blocks need fewer products in all, but only sparse products get cheaper with them."""
+    return min(BLOCK, max(2, 2 ** (count.bit_length() - 1))) if is_sparse else BLOCK
+
+
+def _block(view: View, count: int) -> int:
+    return block_size(
+        count, isinstance(view.source, Tiled) and view.source.sparse_entries(1) is not None
+    )
+
+
 def _exact_pairs(view: View, operator: Operator, count: int) -> tuple[Floats, Floats, float]:
     """Find the pairs in tiers: those that drown the rest are taken out before the next search."""
     precision = view.precision
@@ -48,7 +60,7 @@ def _exact_pairs(view: View, operator: Operator, count: int) -> tuple[Floats, Fl
     values, vectors, floor = np.zeros(0), np.zeros((0, view.width)), 0.0
     while len(values) < count:
         goal = goal._replace(k=count - len(values), negligible=floor)
-        found, directions = leading_pairs(operator, goal, BLOCK, start, vectors)
+        found, directions = leading_pairs(operator, goal, _block(view, goal.k), start, vectors)
         if found[0] <= floor:
             break
         found, start = found[: goal.k], None
@@ -72,6 +84,6 @@ def _rough_vectors(view: View, operator: Operator, goal: Goal) -> Floats | None:
         dtype=np.float32,
     )
     nearer = Goal(goal.k, goal.value_tolerance / 2, goal.residual_tolerance / 2)
-    values, vectors = leading_pairs(rough, nearer, BLOCK)
+    values, vectors = leading_pairs(rough, nearer, _block(view, goal.k))
     operator.budget = rough.budget
     return vectors if len(values) >= goal.k else None

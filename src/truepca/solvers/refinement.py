@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from truepca.arrays import Floats
-from truepca.contract import BACKWARD_ERROR
+from truepca.contract import BACKWARD_ERROR, variance_along
 from truepca.errors import ConvergenceError
 from truepca.solvers.base import Request, Spectrum
 from truepca.solvers.symmetric import eigenpairs
@@ -87,7 +87,7 @@ def _rough_may_do(request: Request, view: View) -> bool:
 
 def _error_bounds(square: Square, values: Floats, vectors: Floats) -> Floats:
     """For each eigenvalue: the rounding of the sums along its vector, plus the eigensolver's."""
-    along = np.einsum("ij,ij,j->i", vectors, vectors, square.spread)
+    along = variance_along(vectors, square.spread)
     bounds: Floats = square.rounding * np.maximum(along, values) + BACKWARD_ERROR * abs(values[0])
     return bounds
 

@@ -1,6 +1,6 @@
 """The leading eigenpairs of a symmetric matrix that is in memory, by the quickest route."""
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 
 import numpy as np
 
@@ -19,15 +19,22 @@ def eigenpairs(matrix: Floats, count: int | None, tolerance: float) -> tuple[Flo
     if count is not None and size >= _ITERATE_FROM_SIZE and count <= size // 10:
         with suppress(GaveUpError):
             return _by_iteration(matrix, count, tolerance)
-        from scipy.linalg import eigh
+        with suppress(np.linalg.LinAlgError):
+            return _by_bisection(matrix, count)
+    is_modest = _THREADED_SIZES[0] < size < _THREADED_SIZES[1]
+    with single_threaded_blas() if is_modest else nullcontext():
+        values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors.T[::-1]
 
-        values, vectors = eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
-    else:
-        limit: AbstractContextManager[object] = nullcontext()
-        if _THREADED_SIZES[0] < size < _THREADED_SIZES[1]:
-            limit = single_threaded_blas()
-        with limit:
-            values, vectors = np.linalg.eigh(matrix)
+
+def _by_bisection(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """LAPACK's search for some of the pairs. It can fail where the cut falls inside a tie."""
+    from scipy.linalg import eigh
+
+    size = len(matrix)
+    values, vectors = eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
+    if len(values) != count or not np.allclose(vectors.T @ vectors, np.eye(count), 0, 1e-12):
+        raise np.linalg.LinAlgError
     return values[::-1], vectors.T[::-1]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepca.errors import DataError
 from truepca.options import Progress
+from truepca.sources import checks
 from truepca.sources.base import Filler, Label, Projection, Result
 from truepca.sources.partitioned import Partitioned
 from truepca.sources.parts import as_part, host_weights
@@ -47,6 +48,9 @@ class Batches(Partitioned):
             part = as_part(_unpack(first).values, wanted=wanted)
         self.n_columns, self.precision, self.columns = part.n_columns, part.precision, part.columns
         self._entries_per_million = part.sparse_entries(10**6)
+        if self._entries_per_million is not None:
+            self.summarise_up_to = 1000  # a summary is dense, whatever went into it
+        self._rows: int | None = None
         # The look at the first batch begins the first pass, so nothing is read twice.
         self._begun: Iterator[Any] | None = chain(iter([first]), unread)
 
@@ -60,7 +64,7 @@ class Batches(Partitioned):
         for result in self._map(work):
             total = result if total is None else merge(total, result)
         if total is None:
-            raise DataError("The data has no rows (0 samples).")
+            raise checks.no_rows()
         return total
 
     def project(self, projection: Projection, fill: Filler | None = None) -> Any:
@@ -82,13 +86,19 @@ class Batches(Partitioned):
             rows += part.n_rows
             if self.progress:
                 self.progress(Progress("batches", rows, None))
+        if self._rows not in (None, rows):
+            raise DataError(
+                f"The batches had {self._rows} rows on one pass and {rows} on the next. "
+                "This job reads them more than once: pass a list."
+            )
+        self._rows = rows
         if self._weights is not None and rows != len(self._weights):
             raise DataError(f"sample_weight has {len(self._weights)} weights for {rows} rows.")
 
     def _part(self, batch: Batch, first_row: int) -> Tiled:
         part = as_part(batch.values, batch.weights, self._wanted or self.columns)
         check_like(part, self.n_columns, None if self._wanted else self.columns, batch.values)
-        part.columns = self.columns
+        part.columns = self.columns = self.columns or part.columns
         if self._weights is not None:
             weights = host_weights(self._weights[first_row : first_row + part.n_rows], part.n_rows)
             part.weights = weights if part.weights is None else weights * part.weights

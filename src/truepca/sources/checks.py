@@ -11,6 +11,8 @@ from truepca.arrays import Floats
 from truepca.errors import DataError, DataTypeError
 from truepca.sources.base import Label
 
+_SUM_ROUNDING = 1e-5  # shares meant to sum to 1 miss it by up to this much, in float32
+
 
 class MissingCellError(DataError):
     """The data has a NaN. A fit with missing="impute" takes this as its cue."""
@@ -28,6 +30,10 @@ def bad_cell(value: float, row: int, column: int, columns: tuple[Label, ...] | N
             "Fit with missing='impute', or drop or fill such rows."
         )
     return DataError(f"The data has an infinite value ({value}) at {place}. Correct or drop it.")
+
+
+def no_rows() -> DataError:
+    return DataError("The data has no rows (0 samples).")
 
 
 def too_large() -> DataError:
@@ -63,10 +69,10 @@ def check_shape(shape: tuple[int, ...]) -> None:
 
 def check_divisor(n_rows: int, weight: float, ddof: float) -> None:
     if n_rows == 0:
-        raise DataError("The data has no rows (0 samples).")
+        raise no_rows()
     if weight == 0:
         raise DataError("Every sample weight is zero. Give at least one row a positive weight.")
-    if weight > ddof:
+    if weight > ddof * (1 + _SUM_ROUNDING):
         return
     if weight == n_rows:
         raise DataError(
@@ -82,7 +88,12 @@ def check_divisor(n_rows: int, weight: float, ddof: float) -> None:
 def as_weights(weights: Any, n_rows: int | None) -> Floats:
     """Check row weights. `n_rows` is None where the rows have yet to be counted."""
     try:
-        values = np.asarray(weights).astype(np.float64, casting="same_kind", copy=False)
+        given = np.asarray(weights)
+        values = given.astype(
+            np.float64, casting="unsafe" if given.dtype == object else "same_kind", copy=False
+        )
+        if type(weights) is not np.ndarray and np.ma.is_masked(weights):
+            values = np.where(np.ma.getmaskarray(weights), np.nan, values)
     except (TypeError, ValueError) as error:
         raise DataTypeError(f"sample_weight must hold real numbers: {error}") from None
     if values.ndim == 0 and n_rows is not None:

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
+from uuid import uuid4
 
 import dask
 import dask.array as da
 import numpy as np
 from dask.callbacks import Callback
 
+from truepca.arrays import Array
 from truepca.errors import DataError
 from truepca.options import Progress
 from truepca.sources import checks
@@ -37,7 +39,7 @@ class Dask(Partitioned):
         self._parts = list(
             np.ravel(data.to_delayed()) if isinstance(data, da.Array) else data.to_delayed()
         )
-        self._weights = [None] * len(self._parts) if weights is None else self._split(weights)
+        self._weights = None if weights is None else self._split(weights)
 
     def _split(self, weights: Any) -> list[Any]:
         """The weights of each part, lazily."""
@@ -65,20 +67,29 @@ class Dask(Partitioned):
     def reduce(
         self, work: Callable[[Any], Result], merge: Callable[[Result, Result], Result]
     ) -> Result:
-        # As one node of the graph, the vectors inside `work` are sent once to each worker.
-        shared = dask.delayed([work], traverse=False)
-        level = [
-            dask.delayed(_work_on)(shared, part, weights, self._wanted, position)
-            for position, (part, weights) in enumerate(zip(self._parts, self._weights, strict=True))
-        ]
+        level = self._leaves(partial(_work_on, work, self._wanted))
         combine = dask.delayed(partial(_merge_all, merge))
         while len(level) > 1:
             starts = range(0, len(level), _MERGES_AT_ONCE)
             level = [combine(*level[start : start + _MERGES_AT_ONCE]) for start in starts]
         result: Result | None = self._compute(level[0])
         if result is None:
-            raise DataError("The data has no rows (0 samples).")
+            raise checks.no_rows()
         return result
+
+    def _leaves(self, work: Callable[[Any, Any, int], Any]) -> list[Any]:
+        """Each part's result. A map fuses with whatever makes the part, which so stays put."""
+        data = self._data
+        if self._weights is not None:
+            pairs = enumerate(zip(self._parts, self._weights, strict=True))
+            return [dask.delayed(work)(*pair, position) for position, pair in pairs]
+        if isinstance(data, da.Array):
+            chunks, meta = ((1,) * data.numblocks[0], (1,)), np.empty((0, 0), object)
+            name = f"summarise-{uuid4().hex}"  # or Dask would hash the vectors inside `work`
+            boxes = data.map_blocks(_boxed, work=work, name=name, chunks=chunks, meta=meta)
+            return [box[0, 0] for box in boxes.to_delayed().ravel()]
+        boxes = data.map_partitions(_boxed, work=work, meta=(None, object), enforce_metadata=False)
+        return [box[0, 0] for box in boxes.to_delayed()]
 
     def _compute(self, root: Any) -> Any:
         progress = self.progress
@@ -113,16 +124,28 @@ def _with_whole_rows(array: Any) -> Any:
 
 
 def _work_on(
-    shared: list[Callable[[Any], Result]],
+    work: Callable[[Any], Result],
+    wanted: tuple[Label, ...] | None,
     data: Any,
     weights: Any,
-    wanted: tuple[Label, ...] | None,
     position: int,
 ) -> Result | None:
     with naming_batch(position), np.errstate(all="ignore"):
         part = as_part(data, weights, wanted)
         part.most_threads = 1
-        return shared[0](part) if part.n_rows else None
+        return work(part) if part.n_rows else None
+
+
+def _boxed(
+    data: Any,
+    work: Callable[[Any, Any, int], Any],
+    block_id: tuple[int, int] = (0, 0),
+    partition_info: dict[str, int] | None = None,
+) -> Array:
+    """The result as a 1×1 array. Dask fills in the last two arguments, for arrays or frames."""
+    box = np.empty((1, 1), object)
+    box[0, 0] = work(data, None, partition_info["number"] if partition_info else block_id[0])
+    return box
 
 
 def _merge_all(merge: Callable[[Result, Result], Result], *results: Result | None) -> Result | None:

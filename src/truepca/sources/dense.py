@@ -19,7 +19,6 @@ class Dense(Tiled):
     def __init__(self, values: Array) -> None:
         self.values = values
         self.n_rows, self.n_columns = values.shape
-        self.stored = values.size
         self.precision = precision_of(values.dtype)
         self.holds_bytes = values.itemsize == 1
 
@@ -40,6 +39,8 @@ class Dense(Tiled):
 
 def as_numbers(data: Any) -> Array:
     """A real array of the same shape; a view wherever the data is one already."""
+    if isinstance(data, list | tuple) and data and hasattr(data[0], "recordmask"):
+        data = np.ma.stack(data)  # the rows of a masked array
     if type(data) is not np.ndarray and hasattr(data, "mask") and np.ma.is_masked(data):
         values = as_numbers(np.ma.filled(data, 0))
         floats = values if values.dtype.kind == "f" else values.astype(np.float64)

@@ -29,6 +29,10 @@ class Device(Tiled):
 
     def __init__(self, values: Any) -> None:
         checks.check_shape(tuple(values.shape))
+        if "sparse" in str(getattr(values, "layout", "")):
+            raise DataTypeError(
+                "Convert a sparse tensor to a SciPy sparse matrix, or make it dense."
+            )
         self.values = values.detach() if compat.is_torch_array(values) else values
         self._xp, self._device = compat.array_namespace(values), compat.device(values)
         if self._xp.isdtype(values.dtype, "complex floating"):
@@ -39,7 +43,6 @@ class Device(Tiled):
                 "Move the data to the CPU."
             )
         self.n_rows, self.n_columns = map(int, values.shape)
-        self.stored = self.n_rows * self.n_columns
         self.precision = PRECISIONS.get(str(values.dtype).rpartition(".")[2], DOUBLE)
         self.block_bytes = 2**23 if "cpu" in str(self._device).lower() else 2**28
 

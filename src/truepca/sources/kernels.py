@@ -11,6 +11,9 @@ CHUNK_ROWS = 128
 PANEL_COLUMNS = 256
 """Up to this many columns, small general products beat BLAS's symmetric one."""
 
+SPARSE_PRODUCT_DENSITY = 0.04
+"""Above this share of stored cells, dense blocks multiply faster than sparse ones."""
+
 _SMALL_PRODUCT = 10**6  # m×n×k, up to which OpenBLAS multiplies without packing
 _SUM_ROWS = 2 * CHUNK_ROWS
 _PANEL_ROWS = 128

@@ -13,13 +13,12 @@ from truepca.contract import precision_of
 from truepca.sources import checks
 from truepca.sources.base import Filler, Projection, Square
 from truepca.sources.blocks import EVERY, Block, add_up, nearest_to_mean, spans
+from truepca.sources.kernels import SPARSE_PRODUCT_DENSITY
 from truepca.sources.tiled import DOUBLE_SUM_ROUNDING, Tiled
 
 _ENTRIES_PER_BLOCK = 2**20
 _SCORES_PER_BLOCK = 2**24
 _ENTRIES_FOR_THREADS = 2**17
-SPARSE_PRODUCT_DENSITY = 0.04
-"""Above this share of stored cells, dense blocks multiply faster than sparse ones."""
 
 
 class Sparse(Tiled):
@@ -123,10 +122,33 @@ class Sparse(Tiled):
             return add_up((root @ block, (block.T @ block).toarray()) for block, root in blocks)
 
         sums, matrix = self.total("covariance", work, self.thin_spans(1, dtype), self.n_columns**2)
-        # These sums run down a whole block without a break, so they can lose more.
-        longest = np.bincount(self.matrix.indices, minlength=1).max()
-        rounding = DOUBLE_SUM_ROUNDING * max(1, min(longest, _ENTRIES_PER_BLOCK) / 2000)
-        return sums, Square(matrix, matrix.diagonal().copy(), rounding)
+        return sums, Square(
+            matrix, matrix.diagonal().copy(), _rounding(np.bincount(self.matrix.indices))
+        )
+
+    def gram(
+        self, origin: Floats, factors: Floats | None, basis: Floats | None, rough: bool = False
+    ) -> Square:
+        is_sparse = self.stored <= SPARSE_PRODUCT_DENSITY * self.n_rows * self.n_columns
+        if basis is not None or not is_sparse or (self._origin.any() and not origin.any()):
+            return super().gram(origin, factors, basis, rough)
+        rows, _ = self._weighted(slice(0, self.n_rows), np.float64)
+        if factors is not None:
+            rows = _with_values(rows, rows.data * factors[rows.indices])
+        matrix, columns = np.empty((self.n_rows, self.n_rows)), rows.T.tocsr()
+
+        def work(pieces: Iterator[slice]) -> None:
+            for span in pieces:
+                matrix[span] = (rows[span] @ columns).toarray()
+
+        self.run("Gram matrix", work, spans(self.n_rows, 256))
+        return Square(matrix, matrix.diagonal().copy(), _rounding(np.diff(rows.indptr)))
+
+    def combine_rows(self, origin: Floats, mixtures: Floats) -> Floats:
+        if origin.any():
+            return super().combine_rows(origin, mixtures)
+        roots = 1 if self.weights is None else np.sqrt(self.weights)[:, None]
+        return np.ascontiguousarray((self.matrix.T @ (mixtures * roots)).T, np.float64)
 
     def project(self, projection: Projection, fill: Filler | None = None) -> Any:
         result: Floats = np.empty((self.n_rows, projection.matrix.shape[1]), projection.dtype)
@@ -153,6 +175,11 @@ class Sparse(Tiled):
             return checks.too_large()
         row = int(np.searchsorted(self.matrix.indptr, bad[0], side="right")) - 1
         return checks.bad_cell(values[bad[0]], row, int(self.matrix.indices[bad[0]]), self.columns)
+
+
+def _rounding(terms: Array) -> float:
+    """A sparse product adds its terms one after another, so long sums lose more than BLAS's."""
+    return DOUBLE_SUM_ROUNDING * max(1, min(int(terms.max(initial=0)), _ENTRIES_PER_BLOCK) / 2000)
 
 
 def _with_values(block: Any, values: Array) -> Any:

@@ -44,7 +44,7 @@ class Summary(NamedTuple):
         squares = [square for square in (self.square, other.square) if square is not None]
         merged = Summary(
             self.moments.merge(other.moments),
-            self.precision if self.precision == other.precision else DOUBLE,
+            self.precision.merge(other.precision),
             sum(squares[1:], squares[0]) if squares else None,
             (*self.factors, *other.factors, self.moments.step_to(other.moments)[None]),
             self.factor_rows + other.factor_rows + 1,

@@ -22,8 +22,6 @@ _SMALLEST_SINGLE_SQUARE = 1e-28  # below this, float32 products start to underfl
 class Tiled(BlockReader, Source):
     """A subclass supplies `tile`, and overrides the rest where its storage offers a faster way."""
 
-    stored: int
-    """How many numbers a pass reads."""
     holds_bytes = False
 
     def reduce(
@@ -123,7 +121,10 @@ class Tiled(BlockReader, Source):
     def gram(
         self, origin: Floats, factors: Floats | None, basis: Floats | None, rough: bool = False
     ) -> Square:
-        """BBᵀ with each column times its factor; with a basis U, (UᵀB)(UᵀB)ᵀ."""
+        """BBᵀ with each column times its factor; with a basis U, (UᵀB)(UᵀB)ᵀ.
+
+        Unless `origin` is zero the caller finishes the centring, so any other origin may be used.
+        """
         rough = rough and self.multiplies_in_single
         dtype = np.float32 if rough else np.float64
         size = self.n_rows if basis is None else basis.shape[1]
@@ -142,13 +143,13 @@ class Tiled(BlockReader, Source):
             return self.gram(origin, factors, basis)
         return square
 
-    def combine_rows(self, origin: Floats, factors: Floats | None, mixtures: Floats) -> Floats:
-        """UᵀB, with each column times its factor."""
+    def combine_rows(self, origin: Floats, mixtures: Floats) -> Floats:
+        """UᵀB."""
         result = np.empty((mixtures.shape[1], self.n_columns))
         left = self.put(mixtures.T)
 
         def work(columns: Iterator[slice]) -> None:
-            for span, block in self.column_blocks(columns, origin, factors, np.float64):
+            for span, block in self.column_blocks(columns, origin, None, np.float64):
                 result[:, span] = self.get(left @ block)
 
         self.run("components", work, self.strips())
@@ -156,6 +157,9 @@ class Tiled(BlockReader, Source):
 
     def centred_rows(self) -> tuple[Moments, Floats]:
         """The moments and, about the mean, the whole of B. For small data."""
+        if self.n_rows == 0:
+            zeros = np.zeros(self.n_columns)
+            return Moments(0, 0, Centre.at(zeros), zeros), np.zeros((0, self.n_columns))
         values = self.get(self.tile(EVERY, EVERY))
         weights = self.weights
         origin = values[0 if weights is None else weights.argmax()].astype(np.float64)

@@ -76,6 +76,9 @@ def _check_underflow(variances: Floats, squares: Floats, names: tuple[Label, ...
 class View:
     """`columns` comes with the first pass, whichever operation makes it."""
 
+    missing_error = 0.0
+    """How far missing cells may have moved the correlations that this stands for."""
+
     def __init__(self, source: Source, options: Options) -> None:
         self.source, self.options, self.precision = source, options, source.precision
         self._tiled = cast(Tiled, source)  # a plan gives other sources only to `apply`
@@ -180,7 +183,7 @@ class View:
         origin, _ = self._column_terms()
         if self._is_centred and self._mean_length <= _FINE_OFFSET * np.sqrt(least_variance):
             origin = np.zeros_like(origin)
-        return self._narrow(self._tiled.combine_rows(origin, None, self._without_mean(mixtures)))
+        return self._narrow(self._tiled.combine_rows(origin, self._without_mean(mixtures)))
 
     @cached_property
     def _mean_length(self) -> float:
