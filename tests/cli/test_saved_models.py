@@ -1,4 +1,5 @@
 import io
+import json
 from pathlib import Path
 
 import numpy as np
@@ -157,3 +158,34 @@ def test_bad_input_changes_no_file(run, fitted, arguments, message):
     assert status == 2
     assert message in err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"columns": 5}, {"ids": [None]}, {"weights": []}, {"format": {"skip": "2"}}, b"[]", b"\xff"],
+    ids=str,
+)
+def test_damaged_reading_options_are_refused(run, iris, damage):
+    run("fit", "iris.csv", "-o", "model.npz")
+    with np.load("model.npz") as archive:
+        entries = dict(archive)
+    if isinstance(damage, dict):
+        damage = json.dumps(json.loads(entries["reading"].item()) | damage).encode()
+    np.savez("model.npz", **entries | {"reading": np.array(damage)})
+    outcome = run("transform", "model.npz", "iris.csv")
+    assert outcome.status == 2
+    assert "model.npz is damaged" in outcome.err
+
+
+def test_a_model_saved_again_from_python_takes_its_reading_options_anew(run, iris):
+    run("fit", "iris.csv", "--na", "7.9", "--missing", "impute", "-o", "model.npz")
+    truepca.load("model.npz").save("again.npz")
+    remembered = run("transform", "model.npz", "iris.csv")
+    assert remembered.status == 0
+    assert run("transform", "again.npz", "iris.csv", "--na", "7.9") == remembered
+
+
+def test_transform_tells_of_the_lines_that_it_left_out(run, iris, tmp_path):
+    run("fit", "iris.csv", "-o", "model.npz")
+    (tmp_path / "new.csv").write_text((tmp_path / "iris.csv").read_text() + "sensor failed,,,,\n")
+    assert "left out: 152" in run("transform", "model.npz", "new.csv").err

@@ -113,6 +113,9 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, way):
         ("cp1252", ("prix €", "b", "œuf")),
         ("utf-8", ("é", "b", "c")),
         ("utf-8", ("长度", "Ширина", "질량")),
+        ("utf-8", ("α²", "b", "c")),
+        ("utf-8", ("ÅÄÖ", "±", "ρ")),
+        ("gbk", ("王喆", "深圳", "身高")),
         ("utf-16", ("长度", "宽度", "质量")),
     ],
 )
@@ -316,3 +319,52 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path, rows, separator, quot
 
 def test_a_first_name_that_starts_like_compressed_data(read):
     assert read("term,a,b\nx^2,1,2\ny^2,3,5\n").load().names.to_list() == ["x^2", "y^2"]
+
+
+@pytest.mark.parametrize("name", ["k__Bacteria;p__Firmicutes;g__{}", "sp|P0{}|HUMAN"])
+def test_a_mark_inside_every_name_is_not_the_separator(read, name):
+    labels = [name.format(i) for i in range(30)]
+    table = read(text(names=None, labels=labels))
+    assert table.load().names.to_list() == labels
+    assert_array_equal(table.load().values, VALUES)
+
+
+def test_an_untidy_file_gives_the_same_bits_as_the_clean_one(read):
+    clean, untidy = (read(content).load().values for content in (CLEAN, CLEAN + "\n\n"))
+    assert_array_equal(clean.sum(axis=0), untidy.sum(axis=0))
+
+
+@pytest.mark.parametrize("name", ["SD", "Max"])
+def test_a_row_named_like_a_summary_has_its_cells_checked(read, name):
+    with pytest.raises(DataError, match=r"Line 3, column 'b': 'n\.d\.'"):
+        read(f"name,a,b\nND,1.5,2\n{name},2.5,n.d.\nTN,4,1\nTX,3,9\n")
+
+
+@pytest.mark.parametrize("header", ["a,b", "400,410,420,430,440,450,460,470"])
+def test_a_first_row_below_the_limit_of_detection_is_not_taken_for_units(read, header):
+    width = header.count(",") + 1
+    values = np.round(np.random.default_rng(3).random((9, width)), 2)
+    with pytest.raises(DataError, match=r"'<0\.1' is not a number"):
+        read(f"{header}\n{','.join(['<0.1'] * width)}\n{text(values, None)}")
+
+
+def test_a_total_among_the_rows_is_pointed_out(read):
+    table = read("region,a,b\nTotal,8,10\nEast,1.5,2\nWest,2.5,7\nNorth,4,1\n")
+    assert [hint.params["line"] for hint in table.reading().hints] == [2]
+
+
+def test_commas_that_are_both_marks_are_refused(read):
+    with pytest.raises(DataError, match=r"Line 2 has 6 fields.*decimal marks.*--no-header"):
+        read(CLEAN.replace(".", ","))
+    assert read("Counts\n1,5\n7,2\n4,4\n", header=False).load().values.shape == (3, 2)
+
+
+@pytest.mark.parametrize("first", ["PAR1", "MATLAB"])
+def test_a_first_name_that_starts_like_another_format(read, first):
+    assert read(text(names=(first, "b", "c"))).variables == (first, "b", "c")
+
+
+@pytest.mark.parametrize("first", ["...1", "level_0"])
+def test_row_numbers_that_r_or_pandas_named(read, first):
+    table = read(text(names=(first, *NAMES), labels=map(str, range(30))))
+    assert table.variables == NAMES

@@ -1,5 +1,6 @@
 import gzip
 import json
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -209,3 +210,38 @@ def test_missing_cells_of_a_sparse_matrix_are_counted_and_named():
     assert table.reading().missing_cells == 1
     with pytest.raises(DataError, match="Row 2, column 'V3'"):
         table.data(complete=True)
+
+
+def test_parquet_parts_may_differ_in_their_types_but_not_in_their_columns(tmp_path):
+    pl.DataFrame({"a": [1, 2], "b": [3.5, 4]}, strict=False).write_parquet(tmp_path / "1.parquet")
+    pl.DataFrame({"b": [5, 6], "a": [0.5, 0.25]}).write_parquet(tmp_path / "2.parquet")
+    assert open_table(tmp_path).load().values.tolist() == [[1, 3.5], [2, 4], [0.5, 5], [0.25, 6]]
+    pl.DataFrame({"a": [1.0], "c": [2.0]}).write_parquet(tmp_path / "3.parquet")
+    with pytest.raises(DataError, match=r"1\.parquet and 3\.parquet do not share columns b, c"):
+        open_table(tmp_path)
+
+
+def test_a_pattern_may_match_folders_of_parts_and_the_mark_of_a_finished_job(tmp_path):
+    for year in (2023, 2024):
+        (folder := tmp_path / f"year={year}").mkdir()
+        pl.DataFrame(VALUES).write_parquet(folder / "part.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    whole = open_table(tmp_path / "*").load()
+    assert_array_equal(whole.values, [*VALUES, *VALUES])
+    assert whole.groups.unique().sort().to_list() == ["2023", "2024"]
+
+
+def test_a_compressed_array_must_be_unpacked(read, tmp_path):
+    np.save(tmp_path / "x.npy", VALUES)
+    with pytest.raises(DataError, match="Unpack"):
+        read(gzip.compress((tmp_path / "x.npy").read_bytes()), "x.npy.gz")
+
+
+def test_a_workbook_with_a_damaged_sheet(read, tmp_path):
+    name = "xl/worksheets/sheet1.xml"
+    with zipfile.ZipFile(tmp_path / "book.zip", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr(name, "<row/>" * 99)
+    content = bytearray((tmp_path / "book.zip").read_bytes())
+    content[content.index(name.encode()) + len(name)] = 0xFF
+    with pytest.raises(DataError, match="damaged"):
+        read(bytes(content), "book.xlsx")

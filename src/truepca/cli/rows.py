@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from truepca.files.writers import Part
 
 _OUTPUT_CELLS = 2**21
-_WORTH_TELLING = ("by_position", "empty_rows", "summary_rows", "missing_cells", "other_sheets")
+_WORTH_TELLING = (
+    *("by_position", "other_sheets", "missing_cells"),
+    *("empty_rows", "summary_rows", "skipped_lines"),
+)
 
 
 def destination(out: Path | None, inputs: Sequence[Path], as_json: bool) -> Path | None:

@@ -42,6 +42,21 @@ def decimal_mark(cells: Cells, separator: str | None, locate: Locator) -> str | 
     return mark
 
 
+def check_split_decimals(sample: Cells, start: int) -> None:
+    """Refuse `a,b` over `1,5,2,5`, which would pass for a title over four whole numbers."""
+    if not start or sample.lines[start - 1] + 1 != sample.lines[start]:
+        return
+    names, fields = int(sample.filled()[start - 1].sum()), int(sample.lengths[start])
+    is_short = sample.lengths[start - 1] < fields <= 2 * names
+    has_points = sample.between(start).text.str.contains(r"^-?[0-9]*\.[0-9]+$").any()
+    if is_short and not has_points and not sample.row(start - 1)[0].startswith("#"):
+        raise DataError(
+            f"Line {sample.lines[start]} has {fields} fields, more than the line above names. If "
+            "commas are also the decimal marks, save the table with semicolons between columns. "
+            "If the line above is a title, pass --no-header."
+        )
+
+
 def _ambiguous(cells: Cells, doubtful: Array, locate: Locator) -> DataError:
     row, column = np.argwhere(doubtful)[0]
     text = cells.row(row)[column]

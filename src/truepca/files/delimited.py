@@ -9,6 +9,7 @@ import polars as pl
 from truepca.errors import DataError
 from truepca.files import fields
 from truepca.files.cells import Cells, stripped
+from truepca.files.decimal import check_split_decimals
 from truepca.files.grid import Block, Grid
 from truepca.files.layout import find_layout
 from truepca.files.notes import Note
@@ -44,6 +45,8 @@ class DelimitedGrid(Grid):
             self.notes.insert(0, Note("encoding", {"encoding": self._file.encoding}))
         if layout.start >= sample.height:
             raise DataError("The table has a header but no rows.")
+        if self.separator == "," and layout.header is None and options.header is None:
+            check_split_decimals(sample, layout.start)
         body = sample.between(layout.start)
         self._first_line = int(body.lines[0])
         self.estimated_rows = int(body.height / share)

@@ -28,7 +28,8 @@ def declared_separator(head: bytes) -> str | None:
 def find_separator(head: bytes) -> str:
     """The separator that gives rows of one length and the largest share of numbers.
 
-    `csv.Sniffer` looks at neither numbers nor titles, and takes the comma in `1,5;2,5`.
+    `csv.Sniffer` only counts characters, so no order of preference gives it both the semicolon in
+    `a;1,5;2,5` and the comma in `a;b,1.5,2.5`.
     """
     start = b"\n".join(head.split(b"\n", 600)[:600])
     start = _QUOTED.sub(lambda cell: cell[0].replace(b"\n", b" "), start)

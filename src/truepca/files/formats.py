@@ -1,7 +1,9 @@
 """Open a table. The format is told from the content, so a wrong extension does no harm."""
 
 import os
+import re
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +20,15 @@ from truepca.files.table import Table
 from truepca.files.text import unpacked
 from truepca.files.transpose import TextGrid, transpose
 
-_PARQUET = b"PAR1"
+_PARQUET = re.compile(rb"PAR1(?![ -~\t\r\n]{4})")  # PAR1 may also name a column
+_PACKED_BINARY = (b"PAR1\x15", b"\x93NUMPY", b"\x89HDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FOREIGN = {
     b"%PDF": "a PDF",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"$FL2": "an SPSS file",
-    b"MATLAB": "a MATLAB file",
+    b"MATLAB 5.0": "a MATLAB file",
+    b"MATLAB 7.3": "a MATLAB file",
     b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
     b"<?xml": "XML",
     b"<!DOCTYPE": "a web page",
@@ -72,15 +76,13 @@ def _of_files(paths: tuple[Path, ...], options: ReadOptions) -> TextGrid | matri
     if len(paths) == 1 and paths[0].is_dir():
         return _of_folder(paths[0], options)
     if len(paths) > 1:
-        if others := [path.name for path in paths if _start(path)[:4] != _PARQUET]:
-            raise DataError(f"Only Parquet files can be read together, not {few(others)}.")
-        return frames.read_parquet(paths, options)
+        return _of_pattern(paths, options)
     path, start = paths[0], _start(paths[0])
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _of_archive(path, options)
     if options.sheet is not None:
         raise OptionError("--sheet applies only to a workbook.")
-    if start.startswith(_PARQUET):
+    if _PARQUET.match(start):
         return frames.read_parquet(paths, options)
     for magic, read in (
         (b"\x93NUMPY", matrices.read_npy),
@@ -96,10 +98,25 @@ def _of_files(paths: tuple[Path, ...], options: ReadOptions) -> TextGrid | matri
 
 
 def _start(path: Path) -> bytes:
-    if path.is_dir():
-        return b""
-    with unpacked(path) as (stream, _):
-        return stream.read(32)
+    with unpacked(path) as (stream, raw):
+        start = stream.read(32)
+    if stream is not raw and start.startswith(_PACKED_BINARY):
+        raise DataError("Only text is read from a compressed file. Unpack this one first.")
+    return start
+
+
+def _of_pattern(paths: tuple[Path, ...], options: ReadOptions) -> TextGrid:
+    parts = [
+        part
+        for path in paths
+        if path.name != "_SUCCESS"  # Spark's mark of a finished job
+        for part in (_parquet_in(path) if path.is_dir() else [path])
+    ]
+    others = [part.name for part in parts if not _PARQUET.match(_start(part))]
+    if others or not parts:
+        names = others or [path.name for path in paths]
+        raise DataError(f"Only Parquet files can be read together, not {few(names)}.")
+    return frames.read_parquet(list(dict.fromkeys(parts)), options)
 
 
 def _of_archive(path: Path, options: ReadOptions) -> TextGrid | matrices.MatrixGrid:
@@ -114,7 +131,7 @@ def _of_archive(path: Path, options: ReadOptions) -> TextGrid | matrices.MatrixG
             if not any(name == "content.xml" or name.startswith("xl/") for name in names):
                 raise DataError(f"This is a zip archive of {few(names)}. Unpack it first.")
         return read_workbook(path, options)
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         raise DataError(f"The file is damaged: {error}.") from None
 
 
@@ -124,15 +141,18 @@ def _of_folder(folder: Path, options: ReadOptions) -> TextGrid | matrices.Matrix
         raise DataError(f"The folder holds several matrices: {few([p.name for p in counts])}.")
     if counts:
         return matrices.read_10x(counts[0])
-    parts = in_natural_order(
+    if not (parts := _parquet_in(folder)):
+        raise DataError(
+            "This folder holds neither Parquet files nor a 10x matrix.mtx. Name a file."
+        )
+    return frames.read_parquet(parts, options)
+
+
+def _parquet_in(folder: Path) -> tuple[Path, ...]:
+    return in_natural_order(
         path
         for path in folder.rglob("*")
         if path.suffix.lower() in (".parquet", ".pq", ".parq")
         and path.is_file()
         and not any(part.startswith((".", "_")) for part in path.relative_to(folder).parts)
     )
-    if not parts:
-        raise DataError(
-            "This folder holds neither Parquet files nor a 10x matrix.mtx. Name a file."
-        )
-    return frames.read_parquet(parts, options)

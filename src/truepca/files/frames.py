@@ -1,8 +1,10 @@
 """Tables whose columns have types: Parquet files, and pandas, Polars or Arrow frames."""
 
+import itertools
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from truepca.errors import DataError
 from truepca.files.cells import Cells
 from truepca.files.grid import BLOCK_CELLS, Block, Grid
 from truepca.files.names import clean
+from truepca.files.notes import few
 from truepca.files.options import ReadOptions
 from truepca.files.profiles import Profile, profile_cells, profile_labels, profile_numbers
 from truepca.files.textual import Converter
@@ -141,8 +144,20 @@ def _readable() -> Iterator[None]:
 def read_parquet(paths: Sequence[Path], options: ReadOptions) -> FrameGrid:
     """Files with the same columns. Folders such as year=2024, and pandas' index, become labels."""
     with _readable():
-        frame = pl.scan_parquet(list(paths), glob=False, hive_partitioning=len(paths) > 1)
-        stored = pl.scan_parquet(paths[0], glob=False, hive_partitioning=False).collect_schema()
+        schemas = [
+            pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema()
+            for path in paths
+        ]
+        stored = schemas[0]
+        # A column may be whole in one part and fractional in the next: join each run of a kind.
+        runs = itertools.groupby(zip(paths, schemas, strict=True), key=lambda part: part[1])
+        scan = partial(pl.scan_parquet, glob=False, hive_partitioning=len(paths) > 1)
+        frame = pl.concat(
+            [scan([path for path, _ in run]) for _, run in runs], how="diagonal_relaxed"
+        )
+        for path, schema in zip(paths, schemas, strict=True):
+            if odd := sorted(set(schema) ^ set(stored)):
+                raise DataError(f"{paths[0].name} and {path.name} do not share columns {few(odd)}.")
         folders = [name for name in frame.collect_schema() if name not in stored]
         pandas = json.loads(pl.read_parquet_metadata(paths[0]).get("pandas", "{}"))
     index = [name for name in pandas.get("index_columns", ()) if isinstance(name, str)]

@@ -53,6 +53,7 @@ def _names_rows(sample: Cells, glance: Glance, below: Array) -> bool:
     return len(values) > 2 and bool((np.diff(values) == 1).all())
 
 
+@np.errstate(all="ignore")
 def _is_axis(top: Floats, body: Floats, *, labelled: bool) -> bool | None:
     """Whether numbers name their columns; None if that cannot be told."""
     if len(top) < 2 or len(set(top.tolist())) < len(top) or not np.isfinite(top).all():

@@ -13,7 +13,7 @@ from truepca.files.names import clean
 from truepca.files.notes import Note
 from truepca.files.numbers import Glance
 from truepca.files.options import ReadOptions
-from truepca.files.profiles import MEASURE
+from truepca.files.profiles import CENSORED, MEASURE
 
 _PREAMBLE = 200  # rows searched for a header below a line of export details
 _KEY_ENDS = (":", "=", "：")
@@ -42,8 +42,8 @@ def find_layout(sample: Cells, options: ReadOptions) -> Layout:
         start = min([start, *(row for row in range(start) if rows.spans(row))])
     elif options.transpose and at is not None:
         start = at + 1  # a row of words under the header groups the samples
-    while at is not None and start - 1 > at and not rows.words[start - 1]:
-        start -= 1  # a row with no measurement, which is counted as such
+    while at is not None and start - 1 > at and rows.is_unmeasured(start - 1):
+        start -= 1
     skipped = [int(sample.lines[row]) for row in range(start) if row != at]
     notes = [Note("skipped_lines", {"lines": skipped})] if skipped else []
     if at is None:
@@ -144,9 +144,15 @@ class _Rows:
         adjoins = row + 1 < len(lines) and lines[row + 1] == lines[row] + 1
         return fits, not (bracketed or detail), bool(adjoins), self.covered[row], len(set(names))
 
+    def is_unmeasured(self, row: int) -> bool:
+        """Whether a row holds only blanks and the likes of <0.1, and so is data and not units."""
+        cells = self.sample.row(row)
+        words = np.flatnonzero(self.glance.word[row] & self.numeric)
+        return all(re.match(CENSORED, cells[index]) for index in words)
+
     def past_units(self, row: int) -> int:
-        is_units = row < self.sample.height - 1 and self.words[row] and not self.numbers[row]
-        return row + 1 if is_units else row
+        is_wordy = row < self.sample.height - 1 and not self.numbers[row]
+        return row + 1 if is_wordy and not self.is_unmeasured(row) else row
 
 
 def _names(sample: Cells, at: int, start: int) -> list[str]:

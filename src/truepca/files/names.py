@@ -15,7 +15,7 @@ _GUARDED = re.compile(f"^'(?={FORMULA_START})")
 
 _ID = re.compile(
     r"(.* )?(id|identifier|uid|uuid|zip ?code|post(al)? ?code)|zip"
-    r"|id( [^\W\d]+)+|unnamed 0( \d+)?|index level \d+"
+    r"|id( [^\W\d]+)+|unnamed 0( \d+)?|index level \d+|level 0"
     r"|(row|sample|patient|subject|user|customer|case|record|gene|item|student)id"
     r"|.*(序号|编号|学号|工号|编码|代码|序號|編號|番号)|번호"
 )
@@ -68,6 +68,8 @@ def _words(name: str) -> str:
 
 def suggests_id(name: str, *, distinct: bool) -> bool:
     words = _words(name)
+    if name == "...1":  # what R's readr calls a first column that has no name
+        return distinct
     return bool(_ID.fullmatch(words) or (distinct and _ID_IF_DISTINCT.fullmatch(words)))
 
 

@@ -12,10 +12,12 @@ from truepca.atomic import atomic_path
 from truepca.errors import ModelFileError
 from truepca.files.options import ReadOptions
 from truepca.files.table import Table
+from truepca.memory import require_memory
 from truepca.model import Model, load
 
-_ENTRY = "reading"
-_OF_ONE_FILE = ("sheet", "encoding", "separator", "decimal", "header", "skip")
+_ENTRY = "reading.npy"
+_OF_ONE_FILE: dict[str, Any] = dict.fromkeys(("encoding", "separator", "decimal"), str | None)
+_OF_ONE_FILE |= {"sheet": str | int | None, "header": bool | None, "skip": int}
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,37 @@ def save_model(model: Model, table: Table, path: Path) -> None:
     with atomic_path(path) as scratch:
         model.save(scratch)
         if scratch.is_file():
-            with zipfile.ZipFile(scratch, "a") as file, file.open(f"{_ENTRY}.npy", "w") as entry:
+            with zipfile.ZipFile(scratch, "a") as file, file.open(_ENTRY, "w") as entry:
                 np.save(entry, np.array(json.dumps(asdict(Recipe.of(table))).encode()))
 
 
 def load_model(path: Path) -> tuple[Model, Recipe]:
     model = load(path)
     try:
-        with np.load(path, allow_pickle=False) as archive:
-            stored = json.loads(archive[_ENTRY].item()) if _ENTRY in archive else {}
-        return model, Recipe(**{key: stored[key] for key in asdict(Recipe()) if key in stored})
-    except (ValueError, TypeError, zipfile.BadZipFile) as error:
+        with zipfile.ZipFile(path) as archive:
+            return model, _checked(_stored(archive)) if _ENTRY in archive.namelist() else Recipe()
+    except Exception as error:  # zipfile, zlib, NumPy and json each have errors of their own
         raise ModelFileError(f"{path} is damaged ({error}). Fit the model again.") from None
+
+
+def _stored(archive: zipfile.ZipFile) -> Any:
+    """The JSON after the entry's header. `np.load` would set aside whatever the header claims."""
+    require_memory("This model", archive.getinfo(_ENTRY).file_size, "It may be damaged.")
+    with archive.open(_ENTRY) as entry:
+        np.lib.format.read_magic(entry)
+        np.lib.format.read_array_header_1_0(entry)
+        return json.load(entry)
+
+
+def _checked(stored: dict[str, Any]) -> Recipe:
+    """Fields that a later release adds are passed over."""
+    recipe = Recipe(**{key: value for key, value in stored.items() if key in asdict(Recipe())})
+    lists = recipe.columns, recipe.ids, recipe.groups, recipe.na, recipe.source
+    if not (
+        all(isinstance(texts, list) and all(isinstance(x, str) for x in texts) for texts in lists)
+        and isinstance(recipe.weights, str | None)
+        and all(isinstance(recipe.format[key], kind) for key, kind in _OF_ONE_FILE.items())
+    ):
+        raise ValueError("its reading options are of the wrong kind")
+    ReadOptions(**{key: recipe.format[key] for key in _OF_ONE_FILE})
+    return recipe

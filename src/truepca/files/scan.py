@@ -15,7 +15,7 @@ from truepca.files.grid import Block, Grid
 from truepca.files.names import FORMULA_START
 from truepca.files.notes import Note, Reading, quoted
 from truepca.files.roles import Roles
-from truepca.files.totals import summary_rows
+from truepca.files.totals import inner_totals, summary_rows
 
 
 class Scan:
@@ -127,6 +127,8 @@ class Scan:
         self._check_extras(chunk)
         if not self._rows:
             self._hints += hints.of_first_rows(self._grid, self._roles, chunk.values)
+        if all(hint.code != "maybe_summary" for hint in self._hints):
+            self._hints += inner_totals(chunk)
         self._rows += len(chunk)
         return chunk
 

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import lzma
+import math
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -89,12 +90,12 @@ def _plain(data: bytes) -> bool:
 def _encoding_of(data: bytes, following: bytes) -> str:
     whole_lines = data[: data.rfind(b"\n") + 1] if following and b"\0" not in data[:200] else data
     found = charset_normalizer.from_bytes(
-        whole_lines or data, cp_isolation=[*_ENCODINGS], threshold=1
+        whole_lines or data, cp_isolation=[*_ENCODINGS], threshold=math.inf
     )
-    # A few names among numbers are too little text to judge by language. What is valid UTF-8
-    # is taken as such, and the order of the list settles a tie.
+    # Not `found.best()`: it judges by language, and takes a UTF-8 header such as α² for Chinese.
+    certain = "utf_8" if b"\0" not in data[:4] else None  # UTF-16 digits are valid UTF-8 too
     ranked = [
-        (_ENCODINGS[name] != "utf_8", match.chaos, [*_ENCODINGS].index(name), _ENCODINGS[name])
+        (_ENCODINGS[name] != certain, match.chaos, [*_ENCODINGS].index(name), _ENCODINGS[name])
         for match in found
         for name in match.could_be_from_charset
     ]

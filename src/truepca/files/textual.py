@@ -55,7 +55,8 @@ class Converter:
             keep[row] = False
         kept = cells.rows(keep)
         text = [kept.column(index).replace("", None) for index in labels]
-        return Block(values[keep], text, kept.lines, done, cells.lines[~keep].tolist())
+        values = np.asfortranarray(values[keep])  # as Polars gives them, so sums round alike
+        return Block(values, text, kept.lines, done, cells.lines[~keep].tolist())
 
     def numbers(self, cells: Cells, columns: Sequence[int]) -> Floats:
         values, bad = self._parse(cells, columns)
@@ -88,8 +89,12 @@ class Converter:
     def is_remark(self, row: list[str]) -> bool:
         """A comment, a footnote, a row of totals, or the header once more."""
         given = [cell for cell in row if cell]
-        if row[0].startswith(("# ", "```")) or row[0] == "#" or re.match(SUMMARY, row[0]):
+        if row[0].startswith(("# ", "```")) or row[0] == "#":
             return True
+        if re.match(SUMMARY, row[0]):
+            # In a column of names, Max and SD may be a boy and a state.
+            measured = len(given) > 2 and np.isfinite(either(pl.Series(given))).any()
+            return self._grid.profiles[0].kind == "number" or not measured
         if len(given) == 1 < len(row) and re.search(r"[^\W\d]{3}", row[0]):
             return len(re.findall(r"\d+", row[0])) < len(re.findall(r"[^\W\d]", row[0])) / 3
         return [clean(cell) for cell in given] == [name for name in self._grid.header or () if name]

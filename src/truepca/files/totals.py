@@ -8,6 +8,7 @@ from truepca.files.chunk import Chunk
 from truepca.files.names import SUMMARY
 from truepca.files.notes import Note
 
+_TOTAL = r"(?i)^((grand |sub-?)?totals?|summe|gesamt|合计|总计|小计|合計|итого):?$"
 _MOST_ROWS = 8
 _FEWEST_ABOVE = 5  # with fewer, a row may equal their sum by chance
 
@@ -31,6 +32,15 @@ def summary_rows(last: Chunk, earlier_sums: Floats, earlier_rows: int) -> tuple[
         return named, []
     name = next(filter(None, last.labels.row(-1)))
     return 0, [Note("maybe_summary", {"line": int(last.lines[-1]), "name": name})]
+
+
+def inner_totals(chunk: Chunk) -> list[Note]:
+    """A hint for the first row that is named as a total, wherever it stands."""
+    for column in chunk.labels:
+        if len(rows := column.str.contains(_TOTAL).arg_true()):
+            line, name = int(chunk.lines[rows[0]]), column[rows[0]]
+            return [Note("maybe_summary", {"line": line, "name": name})]
+    return []
 
 
 def _named(last: Chunk) -> int:
