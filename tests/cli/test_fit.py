@@ -83,6 +83,8 @@ def test_standard_input(run, iris, monkeypatch):
         ("iris.csv -o iris.csv", "is an input"),
         ("iris.csv -o nowhere/m.npz", "there is no folder nowhere"),
         ("iris.csv -o scores.csv", "fit saves a model"),
+        ("iris.csv -o scores.csv.gz", "fit saves a model"),
+        ("iris.csv -o -", "fit saves a model"),
         ("iris.csv -o .", "is a folder"),
     ],
 )

@@ -105,3 +105,14 @@ def test_a_terminal_gets_a_progress_bar(large):
             shown += os.read(reader, 4096)
     os.close(reader)
     assert b"reading" in shown
+
+
+def test_a_file_on_standard_input_is_never_overwritten(run, iris):
+    run("fit", "iris.csv", "-o", "m.npz")
+    before = Path("iris.csv").read_bytes()
+    with Path("iris.csv").open("rb") as table:
+        command = [*PROGRAM, "transform", "m.npz", "-", "-o", "iris.csv"]
+        done = subprocess.run(command, stdin=table, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "is an input" in done.stderr
+    assert Path("iris.csv").read_bytes() == before

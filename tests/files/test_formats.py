@@ -245,3 +245,18 @@ def test_a_workbook_with_a_damaged_sheet(read, tmp_path):
     content[content.index(name.encode()) + len(name)] = 0xFF
     with pytest.raises(DataError, match="damaged"):
         read(bytes(content), "book.xlsx")
+
+
+@pytest.mark.parametrize("kind", [pl.List(pl.Float32), pl.Array(pl.Float64, 2), pl.List(pl.Int8)])
+@pytest.mark.parametrize("drop", [(), "v_1"])
+def test_vectors_with_gaps_beside_their_names(tmp_path, kind, drop):
+    cells = pl.Series([[1, 2], None, [3, None], [5, 7]], dtype=kind)
+    pl.DataFrame({"v": cells, "text": list("abcd")}).write_parquet(tmp_path / "t.parquet")
+    whole = open_table(tmp_path / "t.parquet", ReadOptions(drop=drop)).load()
+    assert_array_equal(whole.values, [[2], [7]] if drop else [[1, 2], [3, np.nan], [5, 7]])
+    assert whole.names.to_list() == list("ad" if drop else "acd")
+
+
+def test_vectors_of_different_lengths_are_refused():
+    with pytest.raises(DataError, match="cannot be read"):
+        open_table(pl.DataFrame({"v": [[1.0, 2.0], [3.0]]})).load()

@@ -17,7 +17,7 @@ from truepca.cli.results import fit_json, fit_lines
 from truepca.cli.terminal import progress_bar, show, show_json, tell
 from truepca.errors import OptionError
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".npy")
+_TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xls", ".ods", ".parquet", ".npy", ".h5ad")
 
 
 def fit(
@@ -47,10 +47,8 @@ def fit(
     table = files.open_table(file, reading.options(weights=fitting.weights))
     if out is not None:
         files.check_output(out, table.paths)
-        if out.suffix.lower() in _TABLES:
-            raise OptionError(
-                f"fit saves a model, such as {out.stem}.npz; transform writes scores."
-            )
+        if out.suffix.lower() in _TABLES or str(out) == "-":
+            raise OptionError("fit saves a model, such as model.npz; transform writes scores.")
     with progress_bar(table) as progress:
         data, weights = table.data(complete=options.missing == "raise"), table.sample_weight()
         run = partial(

@@ -24,7 +24,10 @@ File = Annotated[
     str,
     Argument(
         metavar="FILE",
-        help="Text, a workbook, Parquet, .npy, .npz, .mtx, .h5ad, or - for standard input.",
+        help=(
+            "Text, a workbook, Parquet (a file, a folder or a 'pattern*' in quotes), .npy, .npz, "
+            ".mtx, a 10x folder, .h5ad, or - for standard input."
+        ),
     ),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]

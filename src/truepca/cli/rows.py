@@ -24,7 +24,7 @@ def destination(out: Path | None, inputs: Sequence[Path], as_json: bool) -> Path
     """The checked file to write, or None for standard output."""
     from truepca import files
 
-    if out is None or str(out) == "-":
+    if out is None or str(out) in ("-", "/dev/stdout"):
         if as_json:
             raise OptionError("--json takes standard output, so name a file for the rows with -o.")
         return None

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from truepca.errors import DataError
+from truepca.files import vectors
 from truepca.files.cells import Cells
 from truepca.files.grid import BLOCK_CELLS, Block, Grid
 from truepca.files.names import clean
@@ -31,15 +32,16 @@ class FrameGrid(Grid):
         header: Sequence[str] | None = None,
     ) -> None:
         with _readable():
-            if header is None:
-                frame = _unnested(frame)
-            self._frame = frame
+            self._stored, self._vectors = frame, vectors.vector_sizes(frame)
+            self._frame = frame = vectors.unnested(frame, self._vectors)
             schema = frame.collect_schema()
             self._types = schema.dtypes()
             if not self._types:
                 raise DataError("There is nothing to read: the table has no columns.")
             super().__init__([clean(name) for name in header or schema.names()], len(schema), [])
-            self._step = max(BLOCK_CELLS // len(schema), 2000)
+            # Each column of a batch has a cost of its own, so wide tables get larger batches.
+            rows = min(8 * BLOCK_CELLS // len(schema), 8192)
+            self._step = max(BLOCK_CELLS // len(schema), rows, 2000)
             sample = frame.lazy().head(max(BLOCK_CELLS // 8 // len(schema), 100)).collect()
             self.estimated_rows = frame.lazy().select(pl.len()).collect().item()
         if not self.estimated_rows:
@@ -48,22 +50,30 @@ class FrameGrid(Grid):
         self.profiles = profile_frame(sample, options.missing_codes)
 
     def cells(self) -> Iterator[Cells]:
-        for frame, lines in self._batches():
+        for frame, lines in self._batches(self._frame):
             yield Cells.of_columns([as_text(column) for column in frame], lines)
 
     def blocks(self, numeric: Sequence[int], labels: Sequence[int]) -> Iterator[Block]:
-        for frame, lines in self._batches():
-            text = [as_text(frame.to_series(index)) for index in labels]
+        named = ([self.names[index] for index in part] for part in (numeric, labels))
+        packed = vectors.one_vector(self._stored, self._vectors, *named)
+        for frame, lines in self._batches(self._frame if packed is None else packed):
+            if packed is None:
+                values, text = self._numbers(frame, numeric, lines), map(frame.to_series, labels)
+            else:
+                values, text = (
+                    frame.to_series(-1).to_numpy(),
+                    map(frame.to_series, range(len(labels))),
+                )
             done = float(lines[-1] / self.estimated_rows)
-            yield Block(self._numbers(frame, numeric, lines), text, lines, done)
+            yield Block(values, [as_text(column) for column in text], lines, done)
 
-    def _batches(self) -> Iterator[tuple[pl.DataFrame, Any]]:
+    def _batches(self, source: Any) -> Iterator[tuple[pl.DataFrame, Any]]:
         start = 1
         with _readable():
-            if isinstance(self._frame, pl.DataFrame):
-                frames: Any = self._frame.iter_slices(self._step)
+            if isinstance(source, pl.DataFrame):
+                frames: Any = source.iter_slices(self._step)
             else:
-                frames = self._frame.collect_batches(chunk_size=self._step)
+                frames = source.collect_batches(chunk_size=self._step)
             for frame in frames:
                 if frame.height:
                     yield frame, np.arange(start, start + frame.height)
@@ -109,28 +119,6 @@ def as_text(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Datetime:
         return column.cast(pl.String).str.replace(r"( 00:00:00)?\.0+$", "")
     return column.cast(pl.String)
-
-
-def _unnested(frame: Any) -> Any:
-    """Give each entry of a column of vectors, such as embeddings, a column of its own."""
-    schema, selected = frame.collect_schema(), []
-    vectors = {
-        name: kind
-        for name, kind in schema.items()
-        if isinstance(kind, pl.List | pl.Array) and kind.inner.is_numeric()
-    }
-    for index, name in enumerate(schema if vectors else ()):
-        column = pl.nth(index)
-        if isinstance(vectors.get(name), pl.List):
-            size = frame.lazy().select(column.list.len().head(1000).max()).collect().item()
-            column = column.list.to_array(size or 1)
-        elif name in vectors:
-            size = vectors[name].size  # type: ignore[union-attr]
-        if name in vectors:
-            column = column.arr.to_struct([f"{name}_{i + 1}" for i in range(size or 1)])
-            column = column.struct.unnest()
-        selected.append(column)
-    return frame.select(selected) if vectors else frame
 
 
 @contextmanager

@@ -26,10 +26,21 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
 
 
 def _check_not_input(path: Path, inputs: Sequence[Path]) -> None:
-    for source in inputs if path.is_file() else ():
-        inside = source.is_dir() and source.resolve() in path.resolve().parents
-        if (inside and _is_table_part(path)) or (source.exists() and path.samefile(source)):
-            raise OptionError(f"{path} is an input, and is never overwritten. Choose another name.")
+    if path.is_file() and (_is_redirected(path) or any(_holds(source, path) for source in inputs)):
+        raise OptionError(f"{path} is an input, and is never overwritten. Choose another name.")
+
+
+def _holds(source: Path, path: Path) -> bool:
+    inside = source.is_dir() and source.resolve() in path.resolve().parents
+    return (inside and _is_table_part(path)) or (source.exists() and path.samefile(source))
+
+
+def _is_redirected(path: Path) -> bool:
+    """Whether standard input comes from this file, as after `< table.csv`."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(0))
+    except OSError:  # standard input is closed
+        return False
 
 
 def _is_table_part(path: Path) -> bool:

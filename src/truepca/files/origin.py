@@ -42,8 +42,14 @@ class Origin:
         handle, scratch = tempfile.mkstemp(prefix="truepca-")
         origin = cls(name, (Path(scratch),))
         weakref.finalize(origin, Path(scratch).unlink, missing_ok=True)
-        with os.fdopen(handle, "wb") as spool:
-            shutil.copyfileobj(stream, spool, 2**20)
+        try:
+            with os.fdopen(handle, "wb") as spool:
+                shutil.copyfileobj(stream, spool, 2**20)
+        except OSError as error:
+            raise LimitError(
+                f"{name} cannot be copied to {Path(scratch).parent} ({error.strerror}). "
+                "Set TMPDIR to a folder with more room, or give the path of a file."
+            ) from None
         return origin
 
     @contextmanager
