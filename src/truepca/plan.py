@@ -14,10 +14,11 @@ from truepca.sources.kernels import SPARSE_PRODUCT_DENSITY
 Solver = Literal["svd", "covariance", "gram", "krylov"]
 
 _SQUARE = 5e-12  # a term of a symmetric product in float64
-_THIN = 3e-11  # a term of a product with a block of vectors, there and back
+_THIN = 1e-11  # a term of a float32 product with a block of vectors, there and back
 _READ = 5e-10  # a stored number, read and centred
 _SPARSE_THIN = 3e-10
-_SPARSE_SQUARE = 3e-9
+_SPARSE_SQUARE = 2e-9
+_SWEEP = 1e-8  # an entry of the square matrix: summed, mirrored, centred and scaled
 _EIGH = 4.5e-11  # times size³
 _SCHEDULE = 0.05  # a pass over data in parts, before any arithmetic
 _PATIENCE = 200  # how many times its usual work Krylov gets when there is nothing else
@@ -74,7 +75,7 @@ def plan(job: Job, memory: int) -> Plan:
 
 def usual_products(count: int, is_sparse: bool = False) -> int:
     """What Krylov takes on a spectrum that falls like 1/i."""
-    return 8 * block_size(count, is_sparse) + 6 * count
+    return 8 * block_size(count, is_sparse) + 5 * count
 
 
 def _direct_seconds(job: Job) -> float:
@@ -85,20 +86,21 @@ def _direct_seconds(job: Job) -> float:
         pairs = job.sparse_entries**2 / job.n_rows
         forming = min(forming, pairs * _SPARSE_SQUARE + 4 * size**2 * _READ)
     elif job.sparse_entries is not None and job.sparse_entries < SPARSE_PRODUCT_DENSITY * cells:
-        pairs = 20 * job.sparse_entries**2 / job.n_columns  # common columns hold most of them
+        pairs = 30 * job.sparse_entries**2 / job.n_columns  # common columns hold most of them
         forming = min(forming, pairs * _SPARSE_SQUARE + 4 * size**2 * _READ)
-    share = 1.0 if job.k is None or job.k > size // 10 else 0.2
-    return forming + share * size**3 * _EIGH + job.in_parts * _SCHEDULE
+    share = 1.0 if job.k is None or job.k > size // 6 else 0.4 if job.k > size // 25 else 0.1
+    return forming + size**2 * _SWEEP + share * size**3 * _EIGH + job.in_parts * _SCHEDULE
 
 
 def _product_seconds(job: Job, count: int) -> float:
     """One vector's share of a Krylov step."""
     if job.sparse_entries is None:
-        product = job.n_rows * job.n_columns * (_THIN / 2 + _READ / BLOCK / 2)
+        product = job.n_rows * job.n_columns * (_THIN + _READ / BLOCK / (5 if job.single else 2))
     else:
-        product = (job.sparse_entries + 8 * (job.n_rows + job.n_columns)) * _SPARSE_THIN
+        work = job.sparse_entries + 8 * (job.n_rows + job.n_columns)
+        product = work * _SPARSE_THIN * (BLOCK / block_size(count, True)) ** 0.6
     held = basis_size(count, BLOCK)
-    upkeep = job.n_columns * held * 2 * _THIN + held**3 * _EIGH / BLOCK + 2e-5
+    upkeep = job.n_columns * held * 3 * _THIN + held**3 * _EIGH / BLOCK / 8 + 2e-5
     return product * (2 if job.in_parts else 1) + upkeep + job.in_parts * _SCHEDULE / BLOCK
 
 

@@ -5,7 +5,8 @@ import numpy as np
 from truepca.arrays import Floats
 from truepca.contract import BACKWARD_ERROR
 from truepca.solvers.base import GaveUpError, Request, Spectrum
-from truepca.solvers.lanczos import Goal, Operator, leading_pairs
+from truepca.solvers.convergence import Goal, Operator
+from truepca.solvers.lanczos import leading_pairs
 from truepca.sources.tiled import Tiled
 from truepca.sources.view import View
 from truepca.threads import single_threaded_blas

@@ -1,46 +1,10 @@
 """Block Lanczos with thick restarts, fully reorthogonalised. Vectors are rows throughout."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
-
 import numpy as np
 
 from truepca.arrays import Floats
 from truepca.contract import BACKWARD_ERROR
-from truepca.solvers.base import GaveUpError
-
-
-@dataclass
-class Operator:
-    """A positive semidefinite matrix with a trace of about 1, known only by its products."""
-
-    multiply: Callable[[Floats], Floats]
-    size: int
-    budget: int
-    """How many more vectors it may be applied to."""
-    noise: float = BACKWARD_ERROR
-    """The error of a product, relative to the largest eigenvalue."""
-    jitter: float = BACKWARD_ERROR
-    """How far rounding can part two copies of an eigenvalue, on the same scale."""
-    dtype: type = np.float64
-    """The type of the basis."""
-
-    def __call__(self, rows: Floats) -> Floats:
-        self.budget -= len(rows)
-        if self.budget < 0:
-            raise GaveUpError
-        return self.multiply(rows)
-
-
-class Goal(NamedTuple):
-    k: int
-    value_tolerance: float
-    """Relative to each eigenvalue."""
-    residual_tolerance: float
-    """Relative to the largest."""
-    negligible: float = 0.0
-    """Eigenvalues up to this size are all as good as 0."""
+from truepca.solvers.convergence import Goal, Operator, may_hide_copies, progress_towards
 
 
 def basis_size(count: int, block: int) -> int:
@@ -72,98 +36,90 @@ def leading_pairs(
 def _iterate(
     operator: Operator, goal: Goal, block: int, start: Floats | None, locked: Floats
 ) -> tuple[Floats, Floats, bool]:
-    random = np.random.default_rng(0)
-    room = operator.size - len(locked)
-    block = min(room, block if start is None else len(start))
-    capacity = min(room, basis_size(goal.k, block))
-    basis: Floats = np.empty((capacity, operator.size), operator.dtype)
-    projected = np.zeros((capacity, capacity))
-    first = (
-        random.random((block, operator.size)) - 0.5 if start is None else start.astype(np.float64)
-    )
-    newest = _orthonormal(_without(first, locked), [locked], block, 1.0, random)
-    used, coupled, next_check = 0, 0, goal.k
+    space = _Space(operator, goal.k, block, start, locked)
+    next_look = goal.k
     while True:
-        latest = slice(used, used + len(newest))
-        basis[latest], used = newest, latest.stop
-        image = _without(operator(newest), locked)
-        # A block's image lies along its neighbours alone. Rounding along the rest is cleared later.
-        weights = image.astype(basis.dtype, copy=False) @ basis[coupled:used].T
-        projected[latest, :coupled], projected[latest, coupled:used] = 0, weights
-        remainder, coupled = image - weights @ basis[coupled:used], latest.start
-        block = min(block, room - used)
-        is_full = used + block > capacity
-        if used >= next_check or is_full or block == 0:
-            values, mixtures = np.linalg.eigh(projected[:used, :used])
-            values, mixtures = values[::-1], mixtures[:, ::-1]
-            ends = mixtures[latest]
-            residuals = np.sqrt(np.abs(np.vecdot(ends.T, ends.T @ (remainder @ remainder.T))))
-            if block == 0:  # the basis spans everything
-                residuals[:] = 0
-            group = max(2, len(newest) - 2) if block else used + 1
-            count, shortfall = _converged(values, residuals, goal, operator, group)
-            if shortfall <= 1:
-                crowded = _crowded(values, residuals, goal, operator, group)
-                inside = (
-                    max(0, min(count, goal.k - 1) - group + 1) if values[0] > goal.negligible else 0
-                )
-                is_complete = len(newest) >= goal.k or not crowded[:inside].any()
-                return (
-                    values[:count],
-                    mixtures[:, :count].T.astype(basis.dtype) @ basis[:used],
-                    is_complete,
-                )
-            # A look costs an eigendecomposition, so far from the goal some steps go without.
-            next_check = used + block * min(
-                1 + int(np.log10(shortfall) / 1.5), 1 + used**2 // (8 * operator.size)
+        space.grow()
+        if space.used < next_look and not space.is_full and not space.is_everything:
+            continue
+        values, mixtures, residuals = space.ritz_pairs()
+        group = space.used + 1 if space.is_everything else max(2, space.block - 2)
+        found, shortfall = progress_towards(values, residuals, goal, operator, group)
+        if shortfall <= 1:
+            is_complete = space.block >= goal.k or not may_hide_copies(
+                values, residuals, goal, operator, group, found
             )
-        newest = _orthonormal(remainder, [locked, basis[:used]], block, _norm(image), random)
-        if is_full:
-            keep = (goal.k + capacity - block) // 2
-            basis[:keep] = mixtures[:, :keep].T.astype(basis.dtype) @ basis[:used]
-            projected[:keep, :keep] = np.diag(values[:keep])
-            used, coupled, next_check = keep, 0, next_check - (used - keep)
+            return values[:found], space.vectors(mixtures[:, :found]), is_complete
+        if space.is_full:
+            space.restart(values, mixtures)
+        # A look costs an eigendecomposition, so far from the goal some steps go without.
+        steps = min(np.log10(shortfall) / 1.5, space.used**2 / (8 * operator.size))
+        next_look = space.used + space.block * (1 + int(steps))
 
 
-def _converged(
-    values: Floats, residuals: Floats, goal: Goal, operator: Operator, group: int
-) -> tuple[int, float]:
-    """How many pairs to return, and the factor by which their residuals are still too large."""
-    count, top, noise = goal.k, values[0], operator.noise
-    if top + residuals.max() <= goal.negligible or top <= 0:
-        return count, 0.0
-    resolved = int(np.count_nonzero(values[:count] * goal.value_tolerance >= noise * top))
-    if resolved < count:
-        # Stop at the widest gap, with vectors good enough to take out of the problem.
-        cut = int((values[1 : resolved + 1] / values[:resolved]).argmin()) + 1
-        return cut, float(residuals[:cut].max() / (noise * top))
-    wanted, errors = values[:count], residuals[:count]
-    allowed, returned = goal.value_tolerance * wanted, count
-    # A value is off by at most its residual squared, over its distance to the pairs not yet found.
-    # That distance is unknown past a crowd, which may have more members than a block can show.
-    crowded = np.append(_crowded(values, residuals, goal, operator, group), True)
-    last = min(len(values) - 1, count + 16, int(crowded.argmax()) + group - 1)
-    if last >= count:
-        beyond = values[count : last + 1] + residuals[count : last + 1]
-        stragglers = np.maximum.accumulate(residuals[count - 1 : last])
-        gaps = np.maximum(wanted[-1] - beyond, 0)
-        best = int((gaps / np.maximum(stragglers, noise * top) ** 2).argmax())
-        if gaps[best] > 0:
-            allowed = np.maximum(allowed, np.sqrt(allowed * (wanted - beyond[best])))
-            errors = np.append(errors[:-1], stragglers[best])
-            returned = count + best + 1
-    allowed = np.minimum(allowed, goal.residual_tolerance * top)
-    return returned, float((errors / allowed).max())
+class _Space:
+    """An orthonormal basis that grows by blocks, and the operator's matrix in that basis."""
 
+    def __init__(
+        self, operator: Operator, count: int, block: int, start: Floats | None, locked: Floats
+    ) -> None:
+        self._operator, self._count, self._locked = operator, count, locked
+        self._random = np.random.default_rng(0)
+        self._room = operator.size - len(locked)
+        self.block = min(self._room, block if start is None else len(start))
+        capacity = min(self._room, basis_size(count, self.block))
+        self._basis: Floats = np.empty((capacity, operator.size), operator.dtype)
+        self._projected = np.zeros((capacity, capacity))
+        if start is None:
+            start = self._random.random((self.block, operator.size)) - 0.5
+        self._remainder, self._scale = _without(start.astype(np.float64), locked), 1.0
+        self._next: Floats | None = None
+        self._latest = slice(0, 0)
+        self.used = 0
 
-def _crowded(
-    values: Floats, residuals: Floats, goal: Goal, operator: Operator, group: int
-) -> np.ndarray:
-    """For each run of `group` values, whether they might all be copies of one."""
-    firsts, lasts = values[: max(0, len(values) - group + 1)], values[group - 1 :]
-    blur = 4 * residuals[: len(firsts)] + 10 * goal.value_tolerance * firsts
-    crowded: np.ndarray = firsts - lasts <= blur + operator.jitter * values[0]
-    return crowded
+    @property
+    def is_everything(self) -> bool:
+        return self.used == self._room
+
+    @property
+    def is_full(self) -> bool:
+        return min(self.used + self.block, self._room) > len(self._basis)
+
+    def grow(self) -> None:
+        newest, self._next = self._next_block() if self._next is None else self._next, None
+        # A block's image lies along its neighbours alone. Rounding along the rest is cleared later.
+        neighbours = slice(self._latest.start, self.used + len(newest))
+        self._latest, self.used = slice(self.used, neighbours.stop), neighbours.stop
+        self._basis[self._latest] = newest
+        image = _without(self._operator(newest), self._locked)
+        weights = image.astype(self._basis.dtype, copy=False) @ self._basis[neighbours].T
+        self._projected[self._latest] = 0
+        self._projected[self._latest, neighbours] = weights
+        self._remainder, self._scale = image - weights @ self._basis[neighbours], _norm(image)
+
+    def ritz_pairs(self) -> tuple[Floats, Floats, Floats]:
+        """Falling estimates of eigenvalues, their mixtures of the basis, and their residuals."""
+        values, mixtures = np.linalg.eigh(self._projected[: self.used, : self.used])
+        values, mixtures = values[::-1], mixtures[:, ::-1]
+        ends = mixtures[self._latest].T
+        squares = np.vecdot(ends, ends @ (self._remainder @ self._remainder.T))
+        return values, mixtures, np.sqrt(np.abs(squares)) * (not self.is_everything)
+
+    def vectors(self, mixtures: Floats) -> Floats:
+        return mixtures.T.astype(self._basis.dtype) @ self._basis[: self.used]
+
+    def restart(self, values: Floats, mixtures: Floats) -> None:
+        """Make room by keeping only the best estimates."""
+        self._next = self._next_block()
+        keep = (self._count + len(self._basis) - self.block) // 2
+        self._basis[:keep] = self.vectors(mixtures[:, :keep])
+        self._projected[:keep, :keep] = np.diag(values[:keep])
+        self._latest, self.used = slice(0, keep), keep
+
+    def _next_block(self) -> Floats:
+        count = min(len(self._remainder), self._room - self.used)
+        bases = [self._locked, self._basis[: self.used]]
+        return _orthonormal(self._remainder, bases, count, self._scale, self._random)
 
 
 def _norm(rows: Floats) -> float:

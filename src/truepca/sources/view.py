@@ -14,6 +14,7 @@ from truepca.errors import DataError
 from truepca.options import Options
 from truepca.sources import checks
 from truepca.sources.base import Label, Source, Square
+from truepca.sources.blocks import spans
 from truepca.sources.dense import Dense
 from truepca.sources.moments import Centre, Moments
 from truepca.sources.summary import Summary
@@ -174,9 +175,15 @@ class View:
         origin, factors = self._column_terms()
         centred = None if basis is None else self._without_mean(basis)
         matrix, spread, rounding = self._tiled.gram(origin, factors, centred, rough)
-        if basis is None:
-            matrix = self._without_mean(self._without_mean(matrix).T)
-        return Square(matrix / self.columns.divisor, spread / self.columns.divisor, rounding)
+        if basis is None and self._is_centred:
+            direction = self._mean_direction()
+            pull = matrix @ direction
+            pull -= direction * (direction @ pull) / 2
+            left, right = np.column_stack([direction, pull]), np.vstack([pull, direction])
+            for rows in spans(len(matrix), 64):  # in strips, to need no second n×n matrix
+                matrix[rows] -= left[rows] @ right
+        matrix /= self.columns.divisor
+        return Square(matrix, spread / self.columns.divisor, rounding)
 
     def combine_rows(self, mixtures: Floats, least_variance: float) -> Floats:
         """√divisor × UᵀA, for mixtures of rows that have at least the given variance."""
@@ -199,8 +206,11 @@ class View:
         """Finish the centring, on the side of the rows, where the mean is one direction."""
         if not self._is_centred:
             return vectors
-        direction = self._roots() / np.sqrt(self.columns.weight)
+        direction = self._mean_direction()
         return np.asarray(vectors - np.outer(direction, direction @ vectors))
+
+    def _mean_direction(self) -> Floats:
+        return np.asarray(self._roots() / np.sqrt(self.columns.weight))
 
     def _roots(self) -> Floats:
         weights = self._tiled.weights
