@@ -44,6 +44,7 @@ SAVED_AS = {
     "dos end mark": CLEAN + "\x1a",
     "semicolons": text(separator=";"),
     "tabs": text(separator="\t"),
+    "names lined up with extra tabs": "length\t\twidth\t\tmass\n" + BODY.replace(",", "\t"),
     "pipes": text(separator="|"),
     "spaces": text(separator=" "),
     "aligned": text(separator=" ", number="{:12.2f}".format),

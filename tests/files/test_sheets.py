@@ -1,4 +1,5 @@
 import datetime
+import re
 import zipfile
 
 import numpy as np
@@ -114,3 +115,22 @@ def test_the_expanded_size_is_limited(book, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 10_000)
     with pytest.raises(LimitError, match="expands to more than 10,000 bytes"):
         book(data=TABLE)
+
+
+@pytest.mark.parametrize("declared", [b"", b'<dimension ref="A1:AMJ1048576"/>'])
+@pytest.mark.parametrize("stray", [None, "x"])
+def test_a_sheet_is_as_large_as_its_values_whatever_it_declares(tmp_path, declared, stray):
+    workbook = openpyxl.Workbook()
+    for row in TABLE:
+        workbook.active.append(row)
+    workbook.active.cell(1_000_000, 1024, stray).number_format = "0.00"
+    workbook.save(tmp_path / "first.xlsx")
+    path = tmp_path / "t.xlsx"
+    with zipfile.ZipFile(tmp_path / "first.xlsx") as first, zipfile.ZipFile(path, "w") as second:
+        for name in first.namelist():
+            second.writestr(name, re.sub(rb"<dimension[^>]*>", declared, first.read(name)))
+    if stray:
+        with pytest.raises(LimitError, match="AMJ1000000"):
+            open_table(path)
+    else:
+        assert_array_equal(open_table(path).load().values, VALUES)

@@ -51,7 +51,10 @@ def find_layout(sample: Cells, options: ReadOptions) -> Layout:
     if rows.numbers[at] > rows.words[at]:
         notes.append(Note("numeric_header", {"line": int(sample.lines[at])}))
     header = _names(sample, at, start)
-    if len(header) < rows.width:
+    named = [name for name in header if name]
+    if header[0] and len(named) == rows.width and not all(header[: rows.width]):
+        header = named  # extra tabs that only line the names up
+    elif len(header) < rows.width:
         header = _align(header, rows, at, start, notes)
     return Layout(header, start, len(header), notes)
 

@@ -1,7 +1,5 @@
 """Workbooks: .xlsx, .xls and .ods."""
 
-import re
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from truepca.errors import DataError, OptionError
-from truepca.files import limits
 from truepca.files.cells import Cells
 from truepca.files.decimal import decimal_mark
+from truepca.files.extent import check_workbook_size
 from truepca.files.layout import find_layout
 from truepca.files.names import Lookup
 from truepca.files.notes import Note, quoted
@@ -21,12 +19,10 @@ from truepca.files.options import ReadOptions
 from truepca.files.textual import CellGrid
 
 _SAMPLE_CELLS = 2**17
-_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
-_ADVICE = "Save the table alone as CSV, which has no such limit."
 
 
 def read_workbook(path: Path, options: ReadOptions) -> CellGrid:
-    _check_size(path)
+    check_workbook_size(path)
     try:
         book = fastexcel.read_excel(path.read_bytes())
         name, cells, decimal = _choose(book, options)
@@ -103,26 +99,3 @@ def _cells(
     if len(used):
         cells = cells.columns(range(used[0], used[-1] + 1))
     return cells.rows(cells.occupied()), decimal
-
-
-def _check_size(path: Path) -> None:
-    """A workbook is read whole, and each sheet as a full rectangle up to its last cell."""
-    expands = "The workbook expands to more than {} bytes"
-    limits.check(path.stat().st_size, limits.WORKBOOK_BYTES, expands, _ADVICE)
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        size = sum(entry.file_size for entry in archive.infolist())
-        limits.check(size, limits.WORKBOOK_BYTES, expands, _ADVICE)
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                with archive.open(name) as part:
-                    extent = _EXTENT.search(part.read(4096))
-                if extent:
-                    _check_extent(extent[1].decode(), int(extent[2]))
-
-
-def _check_extent(letters: str, rows: int) -> None:
-    columns = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-    what = f"A sheet reaches to cell {letters}{rows} and so spans more than {{}} cells"
-    limits.check(columns * rows, limits.WORKBOOK_CELLS, what, _ADVICE)
