@@ -20,6 +20,7 @@ from truepca.stats.distances import Distances, measure
 from truepca.stats.labelled import Labelled, component_names
 from truepca.stats.retention import Retention, has_whole_spectrum
 from truepca.stats.rows import dense
+from truepca.stats.sample import sample_of
 from truepca.stats.undefined import Undefined
 
 
@@ -54,10 +55,6 @@ class Analysis:
     def paths(self) -> tuple[Path, ...]:
         """The files that were read; none for a frame or an array."""
         return self.table.paths
-
-    @property
-    def weights_name(self) -> str | None:
-        return self.table.weights
 
     @property
     def n_components(self) -> int:
@@ -214,7 +211,7 @@ class Analysis:
     @cached_property
     def limits(self) -> Limits | Undefined:
         """The limits for new rows, with the rate of false alarms that was measured."""
-        sample = limits.sample_of(as_source(self.data.values, self.data.weights))
+        sample = sample_of(as_source(self.data.values, self.data.weights))
         return limits.limits_for(self.fit, sample, self.confidence)
 
     @cached_property
@@ -225,6 +222,7 @@ class Analysis:
             self.model,
             self.data.values,
             fitted=True,
+            weights=self.data.weights,
             index=names.name,
             names=names,
             distances=self._distances,
@@ -283,7 +281,7 @@ class Analysis:
 
     @property
     def _spreads(self) -> Floats:
-        return np.sqrt(np.where(self.fit.null, np.inf, self.fit.eigenvalues))
+        return np.sqrt(variables.score_variances(self.fit))
 
     @cached_property
     def _correlation_model(self) -> Model | Undefined:

@@ -81,3 +81,12 @@ def test_a_model_without_limits_is_refused_with_the_remedy(run, iris):
     truepca.fit(iris.iloc[:, :4], 2).save("plain.npz")
     outcome = run("outliers", "plain.npz", "iris.csv")
     assert (outcome.status, "with_limits" in outcome.err) == (2, True)
+
+
+def test_rows_of_no_weight_in_the_fitted_file_are_judged_as_new(run):
+    rows = pd.DataFrame(Factors(500)(80)).add_prefix("x")
+    rows.assign(w=np.repeat([1, 0], 40)).to_csv("wide.csv", index=False)
+    assert run("fit", "wide.csv", "-k", 3, "--weights", "w", "-o", "model.npz").status == 0
+    outcome = run("outliers", "model.npz", "wide.csv")
+    assert "for fitted rows" in outcome.err
+    assert pd.read_csv(io.StringIO(outcome.out))["flagged"].mean() < 0.1

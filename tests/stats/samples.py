@@ -11,6 +11,10 @@ class Factors:
         self._mixing = self._random.normal(size=(rank, width)) / np.arange(1, rank + 1)[:, None]
         self._tails = tails
 
+    def precision(self):
+        """The true one, up to a factor."""
+        return np.linalg.inv(self._mixing.T @ self._mixing + np.eye(self._mixing.shape[1]) / 4)
+
     def __call__(self, n_rows):
         rank, width = self._mixing.shape
         shape = n_rows, rank + width

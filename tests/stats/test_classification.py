@@ -26,9 +26,10 @@ def test_two_components_of_iris_give_the_known_training_accuracy(public_data, sc
     assert analysis.classification.training_accuracy == pytest.approx(accuracy)
 
 
-def test_cross_validation_is_that_of_a_pipeline_with_the_pca_inside():
+@pytest.mark.parametrize("whiten", [False, True])
+def test_cross_validation_is_that_of_a_pipeline_with_the_pca_inside(whiten):
     values, groups = (array[:175] for array in load_wine(return_X_y=True))
-    found = classified(values, groups, 3).classification
+    found = classified(values, groups, 3, whiten=whiten).classification
     folds = PredefinedSplit(classification._stratified(groups, groups >= 0, 13)[1])
 
     def accuracy(*reduction):
@@ -36,8 +37,10 @@ def test_cross_validation_is_that_of_a_pipeline_with_the_pca_inside():
         return pytest.approx(cross_val_score(pipeline, values, groups, cv=folds).mean())
 
     assert found.by_k.rows == list(range(1, 11))
-    assert found.by_k["cv_accuracy"].tolist() == [accuracy(PCA(k)) for k in found.by_k.rows]
-    assert found.cv_accuracy == accuracy(PCA(3))
+    assert found.by_k["cv_accuracy"].tolist() == [
+        accuracy(PCA(k, whiten=whiten)) for k in found.by_k.rows
+    ]
+    assert found.cv_accuracy == accuracy(PCA(3, whiten=whiten))
     assert found.all_variables == accuracy()
 
 

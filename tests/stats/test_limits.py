@@ -1,9 +1,12 @@
 from dataclasses import replace
 
+import dask
+import dask.array as da
 import numpy as np
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_array_equal
+from scipy import stats
 
 import truepca
 from benchmarks.workloads import counts
@@ -11,7 +14,9 @@ from tests.stats.samples import Factors, noise, with_holes
 from truepca.api.analysis import analyze, find_outliers, with_limits
 from truepca.errors import DataError, OptionError
 from truepca.sources.dispatch import as_source
-from truepca.stats.limits import fit_with_limits, sample_of
+from truepca.stats.limits import fit_with_limits
+from truepca.stats.sample import sample_of, scattered_sample_of
+from truepca.stats.tails import upper_quantile
 
 PROMISED = 0.005, 0.02  # of fresh rows, for a 99% limit fitted on 2,000 rows or more
 
@@ -32,7 +37,13 @@ def limited(rows, k, weights=None, **options):
 @pytest.mark.parametrize("tails", ["gaussian", "rows", "cells"])
 @pytest.mark.parametrize(
     ("n", "d", "k", "folds"),
-    [(2000, 20, 3, 10), (2000, 50, 10, 10), (40_000, 60, 10, 0), (4000, 600, 12, 0)],
+    [
+        (2000, 20, 3, 10),
+        (2000, 50, 10, 10),
+        (40_000, 60, 10, 0),
+        (4000, 600, 3, 0),
+        (4000, 600, 12, 5),
+    ],
 )
 def test_each_limit_flags_about_one_fresh_row_in_a_hundred(n, d, k, folds, tails):
     draw = Factors(d, tails=tails)
@@ -51,6 +62,30 @@ def test_the_limits_hold_with_missing_cells():
 def test_the_limits_hold_on_sparse_counts(shape, k):
     table, n = counts(*shape), shape[0] // 2
     assert_as_promised(rates(limited(table[:n], k, scale=True), table[n:]))
+
+
+def test_sparse_rows_beyond_the_sample_are_fitted_again_where_components_are_weak():
+    table = sp.random_array((45_000, 10_000), density=6e-4, format="csr", rng=0)
+    model = limited(table[:25_000], 5)
+    assert model.limits.folds == 1
+    assert_as_promised(rates(model, table[25_000:]))
+
+
+@pytest.mark.parametrize("tail", [stats.chi2(3), stats.chi2(50), stats.f(3, 4)])
+def test_a_limit_varies_less_from_sample_to_sample_than_a_plain_quantile(tail):
+    samples = tail.rvs((500, 2000), random_state=0)
+    ours = tail.sf([upper_quantile(values, np.ones(2000), 0.99) for values in samples])
+    plain = tail.sf(np.quantile(samples, 0.99, axis=1))
+    assert ours.mean() == pytest.approx(0.01, rel=0.1)  # well inside the factor of 2 promised
+    assert np.log(ours).std() < 0.92 * np.log(plain).std()
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+def test_a_column_with_a_single_value_does_not_stop_the_limits(form):
+    rows = np.column_stack([Factors(5)(100), np.full(100, np.nan)])
+    rows[17, 5] = 4
+    ours = limited(form(rows), 2, missing="impute").limits
+    assert vars(ours) == pytest.approx(vars(limited(rows[:, :5], 2).limits))
 
 
 def test_the_limits_hold_on_real_rows_that_the_fit_has_not_seen(public_data):
@@ -118,6 +153,20 @@ def test_the_sample_is_bounded_spread_out_and_the_same_however_rows_are_batched(
     assert_array_equal(whole, streamed)
     assert len(whole) == 20_000
     assert whole.mean() == pytest.approx(35_000, abs=400)  # 3 standard errors
+
+
+def test_parts_that_are_sampled_apart_give_a_bounded_and_even_sample():
+    table = da.from_array(np.arange(1.0, 70_001)[:, None], chunks=((30_000, 500, 39_500), 1))
+    sample = scattered_sample_of(as_source(table))
+    assert (sample.n_rows, len(sample.rows()[0])) == (70_000, 20_000)
+    assert sample.rows()[0].mean() == pytest.approx(35_000, abs=400)  # 3 standard errors
+
+
+def test_dask_workers_in_other_processes_give_the_limits_of_the_array():
+    rows = Factors(6)(3000)
+    with dask.config.set(scheduler="processes", num_workers=1):
+        model = with_limits(truepca.fit(rows, 2), da.from_array(rows, chunks=(700, 6)))
+    assert vars(model.limits) == pytest.approx(vars(limited(rows, 2).limits))
 
 
 def test_a_stream_gets_its_limits_in_the_pass_that_fits_it():

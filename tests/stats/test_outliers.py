@@ -53,24 +53,67 @@ def test_t2_leaves_out_null_components():
 def test_a_fault_of_six_deviations_is_blamed_on_its_column(width, k, tails):
     draw = Factors(width, tails=tails)
     units = np.geomspace(1, 100, width)
-    rows, fresh = draw(3000) * units, draw(2000) * units
+    rows, fresh = draw(3000) * units, draw(4000) * units
     model = with_limits(truepca.fit(rows, k, scale=True), rows)
-    # With heavy tails, a row that is flagged already may hold a wilder cell than the fault.
-    was_sound = ~find_outliers(model, fresh).flagged | (tails == "gaussian")
-    faulty = np.arange(2000) % width
-    fresh[np.arange(2000), faulty] += 6 * rows.std(axis=0)[faulty] * np.tile([1, -1], 1000)
+    faulty = np.arange(4000) % width
+    fresh[np.arange(4000), faulty] += 6 * rows.std(axis=0)[faulty] * np.tile([1, -1], 2000)
     found = find_outliers(model, fresh)
     assert found.flagged.sum() >= 300  # enough to measure a share by
-    assert (found.table["blame_1"] == faulty)[found.flagged & was_sound].mean() >= 0.95
+    # With heavy tails a row may hold a wilder cell than the fault, and fool even the true model.
+    precision = draw.precision()
+    ideal = (((fresh / units - 3) @ precision) ** 2 / precision.diagonal()).argmax(axis=1)
+    reachable = (ideal == faulty)[found.flagged].mean()
+    assert (found.table["blame_1"] == faulty)[found.flagged].mean() >= min(0.95, reachable)
 
 
 def test_blame_is_the_share_of_the_distance_that_correcting_one_cell_removes(model, draw):
     row = draw(1)[0]
     row[4] -= 9
-    precision, offset = np.linalg.inv(model.covariance()), row - model.mean
+    covariance = model.covariance() / np.outer(model.scale, model.scale)
+    noises = model.noise_variance + 1 - covariance.diagonal()
+    own = np.clip(noises / model.noise_variance, 1 / 3, 3) - 1
+    precision = np.linalg.inv(covariance + np.diag(own * model.noise_variance))
+    offset = (row - model.mean) / model.scale
     shares = (precision @ offset) ** 2 / precision.diagonal() / (offset @ precision @ offset)
     (worst,) = find_outliers(model, row).most_unusual()
     assert worst.blame[0] == ("e", pytest.approx(shares.max(), rel=ROUNDING), False)
+
+
+def blamed(found):
+    return [
+        (row.position, suspect.column, round(suspect.share, 6), suspect.too_high)
+        for row in found.most_unusual()
+        for suspect in row.blame
+    ]
+
+
+@pytest.mark.parametrize("k", [2, 6])
+def test_blame_does_not_depend_on_constant_columns_or_on_the_unit(k):
+    rows = Factors(6)(200)
+    expected = blamed(find_outliers(with_limits(truepca.fit(rows, k), rows), rows))
+    for other in (np.hstack([rows, np.full((200, 9), 7)]), rows * 1e-120, rows * 1e120):
+        assert blamed(find_outliers(with_limits(truepca.fit(other, k), other), other)) == expected
+
+
+def test_beside_an_exact_relation_its_breach_is_blamed_and_so_is_a_row_that_keeps_it():
+    parts = noise(300, 4)
+    rows = np.column_stack([parts, parts[:, :2].sum(axis=1), np.ones(300)])
+    model = with_limits(truepca.fit(rows, 4), rows)
+    found = find_outliers(model, [[0, 0, 0, 9, 0, 1], [0, 0, 0, 3, 0, 1.01], [0, 0, 3, 0, 0.01, 1]])
+    assert found.flagged.all()
+    first = {row.position: row.blame[0].column for row in found.most_unusual()}
+    assert (first[0], first[1]) == (3, 5)
+    assert first[2] in (0, 1, 4)
+
+
+def test_a_noisy_column_does_not_take_the_blame_for_a_quiet_one():
+    units = np.geomspace(1, 30, 20)
+    draw = Factors(20)
+    rows, fresh = draw(3000) * units, draw(4000) * units
+    faulty = np.arange(4000) % 20
+    fresh[np.arange(4000), faulty] += 6 * rows.std(axis=0)[faulty]
+    found = find_outliers(with_limits(truepca.fit(rows, 3), rows), fresh)
+    assert (found.table["blame_1"] == faulty)[found.flagged].mean() >= 0.98
 
 
 def test_a_missing_cell_is_never_blamed(model, draw):
@@ -160,3 +203,12 @@ def test_a_bad_cell_is_named(cell, words):
     rows[31, 2] = cell
     with pytest.raises(DataError, match=f"{words}.*row 31, column 2"):
         find_outliers(model, rows)
+
+
+def test_rows_of_no_weight_are_judged_as_new():
+    rows = Factors(500)(80)
+    analysis = analyze(rows, 3, sample_weight=np.repeat([1, 0], 40))
+    assert_array_equal(
+        analysis.outliers.flagged[40:], find_outliers(analysis.model, rows[40:]).flagged
+    )
+    assert analysis.outliers.flagged.mean() < 0.1

@@ -92,3 +92,14 @@ def test_weights_that_are_shares_leave_the_rules_that_count_rows_undefined():
 def test_an_impossible_choice_is_refused(rule, words):
     with pytest.raises(OptionError, match=words):
         analyze(noise(5, 8), rule)
+
+
+def test_a_constant_column_does_not_change_the_most_likely_number():
+    rows = Factors(8)(500)
+    padded = np.column_stack([rows, np.full(500, 7)])
+    assert analyze(padded, "mle", scale=False).n_components == PCA("mle").fit(rows).n_components_
+
+
+def test_missing_cells_do_not_raise_the_most_likely_number():
+    rows = with_holes(Factors(10)(500), 0.2)
+    assert analyze(rows, "mle", scale=False).n_components == 3

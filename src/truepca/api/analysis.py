@@ -4,7 +4,7 @@ import os
 from dataclasses import fields, replace
 from typing import Any
 
-from truepca import files
+from truepca import engine, files
 from truepca.analysis import Analysis
 from truepca.errors import DataError, DataTypeError, OptionError
 from truepca.memory import require_memory
@@ -13,9 +13,10 @@ from truepca.options import ComponentChoice, Options, ProgressCallback
 from truepca.sources.dispatch import as_one_row
 from truepca.sources.parts import host_weights
 from truepca.stats.coverage import effective_share
-from truepca.stats.limits import CONFIDENCE, check_confidence, limits_for, sample_of
+from truepca.stats.limits import CONFIDENCE, check_confidence, limits_for
 from truepca.stats.outliers import Outliers, judge
 from truepca.stats.retention import DEFAULT, fit_spectrum, retain
+from truepca.stats.sample import sample_of, scattered_sample_of
 from truepca.stats.undefined import Undefined
 
 
@@ -63,12 +64,20 @@ def analyze(
         raise OptionError("--classify needs classes to predict. Name their column with --group.")
     rows = _load(table, missing == "raise", sample_weight)
     read = table.reading()
-    spectrum = fit_spectrum(
-        rows.values, rows.weights, table.variables, options, is_default, progress
-    )
+
+    def fit(choice: ComponentChoice) -> Model:
+        return engine.fit(
+            rows.values,
+            replace(options, n_components=choice),
+            sample_weight=rows.weights,
+            columns=table.variables,
+            progress=progress,
+        )
+
+    spectrum = fit_spectrum(fit, rows.values.shape, options.n_components, is_default)
     varying = spectrum.variances.nonzero()[0]
     observed = effective_share(rows.values, rows.weights, varying) if read.missing_cells else 1
-    retention = retain(spectrum, options.n_components, is_default, observed)
+    retention = retain(spectrum, options.n_components, is_default, observed, fit)
     return Analysis(table, read, rows, spectrum, retention, rotate, classify, confidence)
 
 
@@ -106,7 +115,8 @@ def with_limits(
     check_confidence(confidence)
     if _is_path(data):
         data = _open(data, model).data(complete=model.options.missing == "raise")
-    sample = sample_of(model.source_for(data, sample_weight))
+    source = model.source_for(data, sample_weight)
+    sample = scattered_sample_of(source) if hasattr(data, "dask") else sample_of(source)
     if sample.n_rows != model.n_rows:
         raise DataError(
             f"The model was fitted on {model.n_rows:,} rows, but these are {sample.n_rows:,}. "

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -55,15 +56,19 @@ def outliers(
     table = files.open_for_model(file, model, recipe.unweighted(), reading.options())
     is_silent = as_json and out is None
     out = None if is_silent else destination(out, (model_file, *table.paths), as_json)
-    if fitted is None:
-        fitted = recipe.is_of(table.paths) and _is_fit_of(
-            model, files.open_for_model(file, model, recipe, reading.options())
-        )
+    if fitted is not False and recipe.is_of(table.paths):
+        # The weights of the fit tell which of its file's rows took no part in it.
+        weighted = partial(files.open_for_model, file, model, recipe, reading.options())
+        if fitted := fitted or _is_fit_of(model, weighted()):
+            table = weighted()
+    fitted = bool(fitted)
     tally = Tally()
 
     def judged() -> Iterator[tuple["Chunk", "Outliers"]]:
         for chunk in table.chunks(complete=model.options.missing == "raise"):
-            found = judge(model, chunk.values, fitted=fitted, names=chunk.names)
+            found = judge(
+                model, chunk.values, fitted=fitted, weights=chunk.weights, names=chunk.names
+            )
             tally.add(found)
             yield chunk, found
 

@@ -8,7 +8,8 @@ from truepca.arrays import Array, Floats
 from truepca.contract import EPSILON
 from truepca.model import Model
 from truepca.sources.tiled import Tiled
-from truepca.stats.distances import dense_spans, has_residual, rounding_q, stacked_fields
+from truepca.stats.distances import dense_spans, has_residual, stacked_fields
+from truepca.stats.limits import rounding_q
 from truepca.stats.rows import Standardised, dense, stored_rows
 
 BLAMED = 3
@@ -62,7 +63,7 @@ class _Precision:
         total = model.total_variance or 1.0
         self.unit = np.sqrt(total)
         self._vectors, values = model.components[~model.null], model.eigenvalues[~model.null]
-        dropped = max(np.count_nonzero(model.variances) - len(values), 1)
+        dropped = max(int(np.count_nonzero(model.variances)) - len(values), 1)
         level = max(model.discarded_variance, rounding_q(model)) / dropped
         strengths = np.maximum(values - level, 0)
         relative = np.ones(model.n_columns)

@@ -14,6 +14,7 @@ from truepca.stats.limits import refit
 from truepca.stats.rows import Standardised, is_sparse
 from truepca.stats.scores import Groups
 from truepca.stats.undefined import Undefined
+from truepca.stats.variables import score_variances
 
 MOST_GROUPS = 100
 _FOLDS = 5
@@ -111,6 +112,8 @@ def _cross_validated(
         test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         model = refit(spectrum, values[train], weights[train], counts[-1])
         scores, known = measure(model, values).scores, (labels[train], weights[train])
+        if model.options.whiten:
+            scores /= np.sqrt(score_variances(model))
         for place, k in enumerate(counts):
             named = _trained(scores[train, :k], *known).predict(scores[test, :k])
             right[place, test] = named == labels[test]

@@ -11,6 +11,7 @@ from truepca.sources import checks
 from truepca.sources.blocks import spans
 from truepca.sources.tiled import Tiled
 from truepca.stats.rows import Standardised, has_gaps, is_sparse, stored_rows
+from truepca.stats.variables import score_variances
 
 BLOCK_CELLS = 2**20
 _CANCELLED = 1e-5  # a difference of squares below this share of them has lost too many digits
@@ -32,7 +33,7 @@ def measure(model: Model, data: Any) -> Distances:
 @np.errstate(over="ignore", invalid="ignore")
 def measure_part(model: Model, part: Tiled) -> Distances:
     vectors = np.ascontiguousarray(model.components.T * ~model.null)
-    inverses = 1 / np.where(model.null, np.inf, model.eigenvalues)
+    inverses = 1 / score_variances(model)
     scale, spans_all = model.scale, not has_residual(model)
     scores, q = np.empty((part.n_rows, model.n_components)), np.zeros(part.n_rows)
     t2 = np.empty(part.n_rows)

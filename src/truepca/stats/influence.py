@@ -13,6 +13,7 @@ from truepca.contract import EPSILON
 from truepca.model import Model
 from truepca.stats.distances import Distances, dense_spans
 from truepca.stats.rows import Standardised, has_gaps, is_sparse
+from truepca.stats.variables import score_variances
 
 _PAIRED_ROWS, _PAIRED_CELLS = 512, 2**22
 _ALONE = 1e-6  # a row that leaves a column less of its variance is the only one to vary in it
@@ -31,7 +32,7 @@ class Influence:
         model, fitted, n = self._model, self._fitted, self._n
         squares, loads = fitted.scores**2, fitted.q * self._weights
         shrunk = squares / (1 + np.outer(loads / (loads.mean() or 1), self.pull)) ** 2
-        t2 = shrunk @ (1 / np.where(model.null, np.inf, model.eigenvalues))
+        t2 = shrunk @ (1 / score_variances(model))
         q = fitted.q + (squares - shrunk).sum(axis=1)
         # Sherman and Morrison's formula takes the row out of the variances along the components.
         t2 /= np.maximum(1 - self._weights / model.total_weight * fitted.t2, 1 / n)

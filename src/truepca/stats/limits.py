@@ -17,12 +17,11 @@ from truepca.contract import EPSILON
 from truepca.errors import OptionError
 from truepca.model import Model
 from truepca.model.limits import Limits
-from truepca.sources.base import Source
 from truepca.sources.dispatch import as_source
 from truepca.stats.distances import Distances, has_residual, measure, stacked_fields
 from truepca.stats.influence import Influence
-from truepca.stats.rows import is_sparse
-from truepca.stats.sample import Sample
+from truepca.stats.rows import dense, has_gaps, is_sparse
+from truepca.stats.sample import Sample, sample_of
 from truepca.stats.tails import screening_limit, upper_quantile
 from truepca.stats.undefined import Undefined
 
@@ -30,7 +29,7 @@ CONFIDENCE = 0.99
 FEWEST_ROWS = 10
 _FOLDS = 10
 _REFITTED_CELLS = 2**21
-_STRONG_PULL = 0.15
+_STRONG_PULL = 0.05
 _ENOUGH_LEFT_OUT = 2000
 _ROUNDING_MARGIN = 100
 
@@ -58,12 +57,6 @@ def check_confidence(confidence: float) -> None:
         raise OptionError(f"confidence must be between 0.5 and 1, such as 0.99, not {confidence}.")
 
 
-def sample_of(source: Source) -> Sample:
-    sample = Sample()
-    source.reduce(sample.add, max)
-    return sample
-
-
 def limits_for(model: Model, sample: Sample, confidence: float) -> Limits | Undefined:
     """The sample is of the rows that the model was fitted on."""
     if model.null.all():
@@ -72,17 +65,18 @@ def limits_for(model: Model, sample: Sample, confidence: float) -> Limits | Unde
         return Undefined("too_few_rows", {"least": FEWEST_ROWS})
     rows, weights = sample.rows()
     fitted = measure(model, rows)
-    new = _left_out(model, rows, weights, fitted, is_whole=len(weights) == sample.seen)
+    new = _left_out(model, sample, fitted)
 
-    def limits(left_out: Floats, own: Floats, least: float) -> tuple[float, float, float]:
-        limit, rate = _limit_and_rate(left_out, new.weights, confidence, least)
+    def limits(left_out: _Weighted, own: Floats, least: float) -> tuple[float, float, float]:
+        limit, rate = _limit_and_rate(*left_out, confidence, least)
         return limit, max(least, screening_limit(own, weights, confidence)), rate
 
     t2, fitted_t2, t2_rate = limits(new.t2, fitted.t2, EPSILON)
     q, fitted_q, q_rate = (
         limits(new.q, fitted.q, rounding_q(model)) if has_residual(model) else (None, None, None)
     )
-    return Limits(confidence, t2, q, fitted_t2, fitted_q, t2_rate, q_rate, len(new.t2), new.folds)
+    count = len(new.t2.values)
+    return Limits(confidence, t2, q, fitted_t2, fitted_q, t2_rate, q_rate, count, new.folds)
 
 
 def _limit_and_rate(
@@ -115,28 +109,46 @@ def refit(model: Model, rows: Any, weights: Floats, n_components: int) -> Model:
     ddof = min(ddof, weights.sum() / 2)
     count = min(n_components, *rows.shape)
     options = replace(model.options, n_components=count, ddof=ddof)
+    if options.missing != "raise" and has_gaps(rows):
+        rows = _with_every_column(rows, model.mean)
     return engine.fit(rows, options, sample_weight=None if (weights == 1).all() else weights)
 
 
-class _LeftOut(NamedTuple):
-    t2: Floats
-    q: Floats
+def _with_every_column(rows: Any, means: Floats) -> Any:
+    """A column whose few values are all in other rows becomes a constant."""
+    if is_sparse(rows):
+        gaps = np.bincount(rows.indices[np.isnan(rows.data)], minlength=len(means))
+    else:
+        gaps = np.count_nonzero(np.isnan(rows), axis=0)
+    unseen = gaps == rows.shape[0]
+    return np.where(unseen, means.astype(rows.dtype), dense(rows)) if unseen.any() else rows
+
+
+class _Weighted(NamedTuple):
+    values: Floats
     weights: Floats
+
+
+class _LeftOut(NamedTuple):
+    t2: _Weighted
+    q: _Weighted
     folds: int
 
 
-def _left_out(
-    model: Model, rows: Any, weights: Floats, fitted: Distances, is_whole: bool
-) -> _LeftOut:
+def _left_out(model: Model, sample: Sample, fitted: Distances) -> _LeftOut:
     """Only whole data is fitted again: a sample would give a worse model than this one."""
+    rows, weights = sample.rows()
+    is_whole = len(weights) == sample.seen
     if is_whole and (rows.nnz * 8 if is_sparse(rows) else rows.size) <= _REFITTED_CELLS:
         return _refitted(model, rows, weights, _FOLDS)
     influence = Influence(model, rows, weights, fitted)
-    if is_whole and is_sparse(rows) and influence.pull.max() > _STRONG_PULL:
-        # Weak components of sparse data sit on a few rare cells, which the formula cannot see.
-        needed = ceil(_FOLDS * _ENOUGH_LEFT_OUT / len(weights))
-        return _refitted(model, rows, weights, min(needed, _FOLDS))
-    return _LeftOut(*influence.removed(), weights, 0)
+    t2, q = (_Weighted(values, weights) for values in influence.removed())
+    # The formula misjudges T² along components that are mostly noise.
+    if influence.pull.max() <= _STRONG_PULL or (whole := sample.whole()) is None:
+        return _LeftOut(t2, q, 0)
+    found = _refitted(model, *whole, min(ceil(_FOLDS * _ENOUGH_LEFT_OUT / sample.seen), _FOLDS))
+    # Q of sparse rows comes in steps, one for each rare cell, which a tenth fewer rows would move.
+    return found._replace(q=q) if is_sparse(rows) else found
 
 
 def _refitted(model: Model, rows: Any, weights: Floats, count: int) -> _LeftOut:
@@ -147,4 +159,4 @@ def _refitted(model: Model, rows: Any, weights: Floats, count: int) -> _LeftOut:
         _, t2, q = measure(refit(model, rows[~out], weights[~out], rank), rows[out])
         parts.append((t2, q, weights[out]))
     t2, q, weights = stacked_fields(parts)
-    return _LeftOut(t2, q, weights, count)
+    return _LeftOut(_Weighted(t2, weights), _Weighted(q, weights), count)

@@ -59,6 +59,7 @@ class Outliers:
     """None also where the components leave no residual."""
     severity: Floats
     """The larger of T² and Q, each over its limit or, with no limits, over its mean."""
+    _flags: tuple[Array, Array]
     _explained: Array
     _blame: Blame
     _columns: tuple[str | int, ...]
@@ -68,24 +69,24 @@ class Outliers:
 
     @property
     def t2_flagged(self) -> Array:
-        return self._beyond(self.t2, self.t2_limit)
+        return self._checked(self._flags[0])
 
     @property
     def q_flagged(self) -> Array:
-        return self._beyond(self.q, self.q_limit)
+        return self._checked(self._flags[1])
 
     @property
     def flagged(self) -> Array:
         """For each row, whether it is beyond either limit."""
         return np.asarray(self.t2_flagged | self.q_flagged)
 
-    def _beyond(self, values: Floats, limit: float | None) -> Array:
+    def _checked(self, flags: Array) -> Array:
         if self._lacks_limits:  # no flag at all would read as "all is well"
             raise OptionError(
                 "The model has no limits, so no row can be flagged. Add them with "
                 "truepca.with_limits(model, rows), passing the rows that it was fitted on."
             )
-        return values > (limit or np.inf)
+        return flags
 
     @cached_property
     def table(self) -> Labelled:
@@ -107,7 +108,7 @@ class Outliers:
             suspects = zip(*(array[place].tolist() for array in self._blame), strict=True)
             blamed = (Suspect(self._columns[at], *rest) for at, *rest in suspects if at >= 0)
             t2, q = self.t2.item(row), self.q.item(row)
-            flags = t2 > (self.t2_limit or np.inf), q > (self.q_limit or np.inf)
+            flags = self._flags[0].item(row), self._flags[1].item(row)
             found.append(
                 UnusualRow(
                     row, self._names[row], t2, q, *flags, tuple(blamed), self.severity.item(row)
@@ -136,8 +137,9 @@ def listing(rows: list[UnusualRow]) -> Labelled:
 class _Part(NamedTuple):
     t2: Floats
     q: Floats
-    explained: Array
-    blame: Blame
+    severity: Floats
+    t2_flagged: Array
+    q_flagged: Array
 
 
 def judge(
@@ -145,31 +147,42 @@ def judge(
     data: Any,
     *,
     fitted: bool = False,
+    weights: Floats | None = None,
     index: str = "row",
     names: Any = None,
     distances: Distances | None = None,
 ) -> Outliers:
-    """One pass over data of any kind. `distances` saves it, for data that is in one piece."""
+    """One pass over data of any kind. `distances` saves it, for data that is in one piece.
+
+    Among fitted rows, those whose `weights` are 0 drew nothing towards them, and are judged as new.
+    """
     limits = _limits(model, fitted)
-    units = _units(model, *limits)
+    units, units_if_new = _units(model, *limits), _units(model, *_limits(model, False))
 
-    def work(part: Tiled) -> list[_Part]:
+    def work(part: Tiled) -> list[tuple[_Part, Array, Blame]]:
         _, t2, q = distances or measure_part(model, part)
-        severity = np.maximum(t2 / units[0], q / units[1])
-        flagged = np.count_nonzero(severity >= 1) if any(limits) else 0
-        explained = np.sort(largest(severity, max(LISTED, int(flagged))))
-        return [_Part(t2, q, explained, blame(model, part, explained))]
+        is_new = False if part.weights is None else part.weights == 0
+        by_t2 = t2 / np.where(is_new, units_if_new[0], units[0])
+        by_q = q / np.where(is_new, units_if_new[1], units[1])
+        found = _Part(
+            t2, q, np.maximum(by_t2, by_q), (by_t2 > 1) & any(limits), (by_q > 1) & any(limits)
+        )
+        flagged = int(np.count_nonzero(found.t2_flagged | found.q_flagged))
+        explained = np.sort(largest(found.severity, max(LISTED, flagged)))
+        return [(found, explained, blame(model, part, explained, q))]
 
-    parts = model.source_for(data).reduce(work, list.__add__)
+    results = model.source_for(data, weights).reduce(work, list.__add__)
+    parts, explained, blamed = zip(*results, strict=True)
     starts = np.cumsum([0, *(len(part.t2) for part in parts[:-1])])
-    t2, q = np.concatenate([p.t2 for p in parts]), np.concatenate([p.q for p in parts])
+    t2, q, severity, t2_flagged, q_flagged = stacked_fields(parts)
     return Outliers(
         t2,
         q,
         *limits,
-        np.maximum(t2 / units[0], q / units[1]),
-        np.concatenate([part.explained + start for part, start in zip(parts, starts, strict=True)]),
-        Blame(*stacked_fields([part.blame for part in parts])),
+        severity,
+        (t2_flagged, q_flagged),
+        np.concatenate([rows + start for rows, start in zip(explained, starts, strict=True)]),
+        Blame(*stacked_fields(blamed)),
         variable_names(model),
         index,
         range(len(t2)) if names is None else names,

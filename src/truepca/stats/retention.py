@@ -1,16 +1,15 @@
 """Fit enough components to apply every rule, and choose how many to keep."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from truepca import engine, parallel_analysis, selection
+from truepca import parallel_analysis, selection
 from truepca.arrays import Floats
 from truepca.model import Model
-from truepca.options import ComponentChoice, Options, ProgressCallback
-from truepca.sources.base import Label
+from truepca.options import ComponentChoice
 from truepca.stats.undefined import Undefined
 
 DEFAULT = "default"
@@ -20,6 +19,9 @@ LEADING = 50
 """How many components are found when the whole spectrum is too dear."""
 _WHOLE_RANK, _WHOLE_CELLS = 2000, 2**23
 _FEWEST_ROWS = 3
+
+Fit: TypeAlias = Callable[[ComponentChoice], Model]
+"""Fits the table with that choice of components."""
 
 REASONS = {
     "asked": "as asked",
@@ -71,20 +73,10 @@ def has_whole_spectrum(n_rows: int, n_columns: int) -> bool:
 
 
 def fit_spectrum(
-    values: Any,
-    weights: Floats | None,
-    columns: tuple[Label, ...],
-    options: Options,
-    is_default: bool,
-    progress: ProgressCallback | None,
+    fit: Fit, shape: tuple[int, int], choice: ComponentChoice, is_default: bool
 ) -> Model:
     """Every component if that is cheap; otherwise the leading ones, and all that are asked for."""
-
-    def fit(choice: ComponentChoice) -> Model:
-        chosen = replace(options, n_components=choice)
-        return engine.fit(values, chosen, sample_weight=weights, columns=columns, progress=progress)
-
-    choice, (n_rows, n_columns) = options.n_components, values.shape
+    n_rows, n_columns = shape
     is_impossible = choice == "mle" and n_rows < n_columns
     if is_impossible or (type(choice) is int and choice > min(n_rows, n_columns)):
         return fit(choice)  # the engine words the refusal
@@ -97,7 +89,11 @@ def fit_spectrum(
 
 
 def retain(
-    spectrum: Model, choice: ComponentChoice, is_default: bool, observed: float
+    spectrum: Model,
+    choice: ComponentChoice,
+    is_default: bool,
+    observed: float,
+    fit: Fit | None = None,
 ) -> Retention:
     """`observed` is what share of the rows the missing cells leave; see `effective_share`."""
     fraction = choice if isinstance(choice, float) else USUAL_FRACTION
@@ -125,7 +121,7 @@ def retain(
         "auto": auto,
         "kaiser": verdict(kaiser, kaiser == rank),
         "fraction": verdict(share, share > rank),
-        "mle": _mle(spectrum, values, len(varying), is_whole),
+        "mle": _mle(fit, spectrum, values, len(varying), is_whole),
     }
     kept, reason = _choose(choice, is_default, rules, len(values), rank)
     line = None if isinstance(noise, Undefined) else noise
@@ -142,17 +138,21 @@ def _noise(spectrum: Model, varying: Floats, n: float) -> Floats | Undefined:
     return parallel_analysis.thresholds(varying, max(n, _FEWEST_ROWS), spectrum.n_components)
 
 
-def _mle(spectrum: Model, values: Floats, n_varying: int, is_whole: bool) -> Verdict | Undefined:
+def _mle(
+    fit: Fit | None, spectrum: Model, values: Floats, n_varying: int, is_whole: bool
+) -> Verdict | Undefined:
     if n_varying < 2:
         return Undefined("one_variable")
     if spectrum.n_rows < spectrum.n_columns:
         return Undefined("few_rows", {"rows": spectrum.n_rows, "variables": spectrum.n_columns})
-    if spectrum.total_weight < spectrum.n_columns:
+    if spectrum.total_weight < n_varying:
         return Undefined("small_weights", {"total": spectrum.total_weight})
     if not is_whole:
         return Undefined("too_large")
-    padded = np.pad(values, (0, spectrum.n_columns - len(values)))
-    return Verdict(selection.mle(padded, spectrum.total_weight))
+    if spectrum.missing_error and fit:  # the engine allows for the scatter of such eigenvalues
+        return Verdict(fit("mle").n_components)
+    # A constant's eigenvalue of 0 would say that there is no noise, and so keep every component.
+    return Verdict(selection.mle(values[:n_varying], spectrum.total_weight))
 
 
 def _choose(

@@ -14,7 +14,7 @@ from truepca.sources.tiled import Tiled
 from truepca.stats.rows import dense, is_sparse, stored_rows
 
 _MOST_ROWS, _ENOUGH_ROWS, _FEWEST_ROWS = 20_000, 4000, 100
-_USUAL_CELLS, _MOST_CELLS = 2**21, 2**24
+_USUAL_CELLS, _MOST_CELLS, _COPIED_CELLS = 2**21, 2**24, 2**25
 
 
 class Sample:
@@ -31,14 +31,13 @@ class Sample:
         self._held: list[tuple[Floats, Any, Floats]] = []
         self._bar = 1.0
         self._size = _MOST_ROWS
-        self._only_matrix: tuple[Any, Floats] | None = None
+        self._only_part: tuple[Tiled, Floats] | None = None
 
     def add(self, part: Tiled) -> int:
         """Returns how many rows have been seen."""
         weights = np.ones(part.n_rows) if part.weights is None else part.weights
         keys = np.where(weights > 0, self._random.random(part.n_rows), np.inf)
-        matrix = getattr(part, "matrix", None)
-        self._only_matrix = None if self.n_rows or matrix is None else (matrix, weights)
+        self._only_part = None if self.n_rows else (part, weights)
         self.n_rows += part.n_rows
         self.seen += int(np.count_nonzero(weights))
         self._size = min(self._size, _size_for(_stored_per_row(part)))
@@ -69,11 +68,15 @@ class Sample:
         return self._held[0][1:]
 
     def whole(self) -> tuple[Any, Floats] | None:
-        """Every row that has weight, if the sample is all of them or they are one sparse matrix."""
-        if self._only_matrix is None:
-            return self.rows() if len(self.rows()[1]) == self.seen else None
-        matrix, weights = self._only_matrix
-        return (matrix, weights) if weights.all() else (matrix[weights > 0], weights[weights > 0])
+        """Every row that has weight, if they are all at hand and few enough to copy."""
+        if len(self.rows()[1]) == self.seen:
+            return self.rows()
+        if self._only_part is None:
+            return None
+        part, weights = self._only_part
+        if part.n_rows * _stored_per_row(part) > _COPIED_CELLS:
+            return None
+        return stored_rows(part, np.flatnonzero(weights)), weights[weights > 0]
 
     def _lower_bar(self, keys: list[Floats]) -> None:
         every = np.concatenate(keys)
@@ -103,7 +106,7 @@ def _sample_of_part(part: Tiled) -> Sample:
     # A part does not know its place in the table, so its first rows seed it.
     sample = Sample(crc32(dense(stored_rows(part, slice(0, min(8, part.n_rows)))).tobytes()))
     sample.add(part)
-    sample._only_matrix = None  # only the sample leaves a worker
+    sample._only_part = None  # only the sample leaves a worker
     return sample
 
 

@@ -13,6 +13,9 @@ _GROSS_FOR_NEW, _GROSS_FOR_OWN = 100, 10
 # The cube root of a χ² is close to normal. Real tails are heavier; a power near 0 is log-normal.
 _USUAL_POWER, _HEAVY_POWER = 1 / 8, 1 / 1000
 _ALIKE = 1e-6
+# A tail is smoothed from 4 times the chance wanted down to a tenth of it, and may move the chance
+# that was counted by a factor of 1.3. Outliers in the fit can therefore not run away with it.
+_SMOOTHED_FROM, _SMOOTHED_TO, _MOST_MOVED = 4, 0.1, 1.3
 
 
 class _Sorted:
@@ -36,6 +39,17 @@ class _Sorted:
         step = ((high / middle) ** power - 1) * normal(level) / normal(reach)
         return float(middle * (1 + step) ** (1 / power))
 
+    def smoothed(self, level: float) -> float:
+        """From the slope of the tail around the quantile (Hill's estimate), not from two rows."""
+        chance = 1 - level
+        depths = np.linspace(0, np.log(_SMOOTHED_FROM / _SMOOTHED_TO), 200)
+        tail = np.interp(1 - chance * _SMOOTHED_FROM / np.exp(depths), self._levels, self._values)
+        if tail[0] <= 0 or chance * _SMOOTHED_FROM > 0.25:
+            return self.read(level)
+        slope = np.average(np.diff(np.log(tail)), weights=np.exp(-depths[1:])) / depths[1]
+        bounds = self.read(1 - chance * _MOST_MOVED), self.read(1 - chance / _MOST_MOVED)
+        return float(np.clip(tail[0] * _SMOOTHED_FROM**slope, *bounds))
+
     def estimate(self, level: float) -> float:
         is_reached = self.n * (1 - level) >= 1
         return self.read(level) if is_reached else self.extrapolate(level, _USUAL_POWER)
@@ -44,7 +58,7 @@ class _Sorted:
 def upper_quantile(values: Floats, weights: Floats, level: float) -> float:
     """The value that a further row exceeds with chance 1 − level."""
     if len(values) * (1 - level) >= _ROWS_IN_TAIL:
-        return _Sorted(values, weights).read(level)
+        return _Sorted(values, weights).smoothed(level)
     ordinary = _ordinary(values, weights, 1 - (1 - level) / _GROSS_FOR_NEW)
     return max(ordinary.estimate(level), ordinary.read(level))
 

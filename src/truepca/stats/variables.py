@@ -28,9 +28,14 @@ def correlations(model: Model) -> Floats:
     return np.clip(loadings(model) / np.where(spreads > 0, spreads, np.nan)[:, None], -1, 1)
 
 
+def score_variances(model: Model) -> Floats:
+    """The eigenvalues as divisors: those of null components are infinite."""
+    return np.where(model.null, np.inf, model.eigenvalues)
+
+
 def score_coefficients(model: Model) -> Floats:
     """What turns the variables, as analysed, into scores of unit variance."""
-    return model.components.T / np.sqrt(np.where(model.null, np.inf, model.eigenvalues))
+    return model.components.T / np.sqrt(score_variances(model))
 
 
 def variance_table(spectrum: Model, noise: Floats | None) -> Labelled:
