@@ -1,5 +1,6 @@
 import re
 
+import fastexcel
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -65,12 +66,48 @@ def test_the_chinese_workbook_has_the_textbooks_names(wine, tmp_path):
     assert wanted <= set(sheets(wine, tmp_path, "zh"))
 
 
-def test_a_long_sheet_is_cut_and_says_so(tmp_path):
-    workbook.write_workbook(
-        truepca.analyze(correlated(15_000, 3)), Language("en"), "", tmp_path / "long.xlsx"
-    )
-    sheet = openpyxl.load_workbook(tmp_path / "long.xlsx", read_only=True)["Composite Score"]
-    assert next(sheet.values)[-1] == "Showing 1,000 of 15,000."
+def test_a_table_of_ten_thousand_rows_is_whole_in_the_workbook(tmp_path):
+    analysis = truepca.analyze(correlated(10_000, 6), 4)
+    workbook.write_workbook(analysis, Language("en"), "", tmp_path / "long.xlsx")
+    book = fastexcel.read_excel(tmp_path / "long.xlsx")
+    for name in ("Scores (Individuals coord)", "Individuals cos2", "Outliers", "Composite Score"):
+        assert book.load_sheet(name).height == 10_000
+
+
+def test_what_is_cut_from_a_sheet_is_whole_in_the_file_that_it_names(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "_MOST_CELLS", 30)
+    values = correlated(40, 12)
+    paths = truepca.write_report(truepca.analyze(values, 2, rotate="varimax"), tmp_path)
+    book = openpyxl.load_workbook(paths[1])
+    for sheet, total, path in [("Outliers", 40, paths[4]), ("Variables cor", 12, paths[5])]:
+        note = next(book[sheet].values)[-1]
+        assert note == f"Showing 10 of {total}. The whole table is in {path.name}."
+    scores = pd.read_csv(paths[2])[["PC1", "PC2"]]
+    rows, variables = map(pd.read_csv, paths[4:])
+    np.testing.assert_allclose(rows["t2"], (scores**2 / scores.var()).sum(axis=1), atol=ROUNDING)
+    assert sorted(rows["rank"]) == [*range(1, 41)]
+    expected = pd.DataFrame(values).corrwith(scores["PC2"])
+    np.testing.assert_allclose(variables["cor_PC2"], expected, atol=ROUNDING)
+    assert "loading_RC2" in variables
+
+
+def test_a_new_result_removes_the_old_figures_but_none_of_the_users(tmp_path):
+    first, second = (truepca.analyze(correlated(rows, 3), 1) for rows in (20, 21))
+    drawn = truepca.write_report(first, tmp_path, figures="svg")[4:]
+    truepca.write_report(first, tmp_path)
+    assert all(path.exists() for path in drawn)
+    mine = {drawn[0], tmp_path / "figures" / "mine.svg"}
+    for path in mine:
+        path.write_text("edited")
+    truepca.write_report(second, tmp_path)
+    assert set(tmp_path.glob("figures/*")) == mine
+
+
+def test_long_sentences_have_tall_rows_and_sheets_print_one_page_wide(awkward_folder):
+    book = openpyxl.load_workbook(awkward_folder / "results.xlsx")
+    longest = max(book["Summary"]["B"], key=lambda cell: len(cell.value or ""))
+    assert book["Summary"].row_dimensions[longest.row].height >= 30
+    assert all(sheet.sheet_properties.pageSetUpPr.fitToPage for sheet in book)
 
 
 @pytest.mark.parametrize(

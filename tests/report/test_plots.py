@@ -5,6 +5,7 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from matplotlib.quiver import Quiver
@@ -17,6 +18,7 @@ from truepca.errors import DataError, OptionError
 from truepca.report import gallery
 from truepca.report.language import Language
 from truepca.report.plot import fonts
+from truepca.report.summary import summary_text
 
 EVERY_PLOT = pytest.mark.parametrize("draw", [getattr(plot, name) for name in plot.__all__])
 ROUNDING = 1e-9  # the same numbers by another route in float64
@@ -73,9 +75,10 @@ def test_scree_bars_are_the_shares_of_the_correlation_matrix(iris, iris_frame):
     assert "Parallel analysis" in words(ax)
 
 
-def test_scores_show_the_components_asked_for(iris_frame):
+@pytest.mark.parametrize("kept", [1, 3])
+def test_scores_show_the_components_asked_for_even_if_not_kept(iris_frame, kept):
     left, sizes, _ = np.linalg.svd(standardised(iris_frame.iloc[:, :4]), full_matrices=False)
-    ax = plot.scores(truepca.analyze(iris_frame, 3), components=(3, 1))
+    ax = plot.scores(truepca.analyze(iris_frame, kept), components=(3, 1))
     expected = np.abs(left * sizes)[:, [2, 0]]
     np.testing.assert_allclose(in_order(np.abs(points(ax))), in_order(expected), atol=ROUNDING)
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("PC3 (3.7%)", "PC1 (73.0%)")
@@ -116,6 +119,12 @@ def test_two_variables_are_dropped_at_right_angles_onto_the_principal_axis():
     np.testing.assert_allclose(np.diff(drops, axis=1)[:, 0] @ axis, 0, atol=ROUNDING)
 
 
+def test_missing_cells_are_not_counted_as_rebuilt():
+    values = correlated(30, 4)
+    values[:5, 1] = np.nan
+    assert "115 cells" in words(plot.reconstruction(truepca.analyze(values)))
+
+
 def test_a_flagged_row_is_named(awkward):
     assert "$x_1$ 7" in words(plot.outliers(awkward))
 
@@ -137,6 +146,43 @@ def test_a_spectrum_gets_curves_and_numbered_columns_do_not():
     spectrum = truepca.analyze(pd.DataFrame(values, columns=range(900, 1020, 2)))
     assert plot.loadings(spectrum).lines[-1].get_xdata()[[0, -1]].tolist() == [900, 1018]
     assert "Loadings: top 16 of 60" in words(plot.loadings(truepca.analyze(values)))
+
+
+@pytest.mark.parametrize("response", ["fat", "C18", "y 2"])
+@pytest.mark.parametrize("place", [0, 60])
+def test_a_response_beside_a_spectrum_is_left_out_of_the_curves(response, place):
+    frame = pd.DataFrame(correlated(20, 60), columns=[str(nm) for nm in range(900, 1020, 2)])
+    frame.insert(place, response, correlated(20, 1) ** 2)
+    analysis = truepca.analyze(frame)
+    curve = plot.loadings(analysis, components=1).lines[-1]
+    assert curve.get_xdata().tolist() == [*range(900, 1020, 2)]
+    expected = frame.drop(columns=response).corrwith(pd.Series(analysis.scores["PC1"]))
+    np.testing.assert_allclose(curve.get_ydata(), expected, atol=ROUNDING)
+    assert f"! {response} was fitted, but is not part of the spectrum" in summary_text(analysis)
+
+
+@pytest.mark.parametrize("draw", [plot.scree, plot.scores, plot.loadings, plot.before_after])
+def test_legends_and_names_fit_a_figure_that_has_no_layout_engine(draw, awkward):
+    ax = draw(awkward, ax=Figure((11, 4.8) if draw is plot.before_after else None).add_subplot())
+    for each in ax.child_axes if draw is plot.before_after else [ax]:
+        assert_legible(each)
+
+
+def test_text_around_the_axes_is_light_on_a_dark_figure(iris):
+    ax = plot.scores(iris, ax=Figure(facecolor="black").add_subplot())
+    around = [text for text in visible_texts(ax) if text not in ax.texts]
+    assert min(min(to_rgb(text.get_color())) for text in around) > 0.8
+
+
+@pytest.mark.parametrize("blank", [None, np.nan, pd.NA, pd.NaT])
+def test_a_missing_label_is_a_blank_group(iris, blank):
+    assert "(blank)" in words(plot.scores(iris, group=[blank] + ["nan"] * 149))
+
+
+@pytest.mark.parametrize("kept", range(2, 9))
+def test_the_page_offers_each_of_the_first_eight_components(kept):
+    offered = gallery.pairs(truepca.analyze(correlated(30, 10), kept))
+    assert {number for pair in offered for number in pair} == set(range(1, max(kept, 3) + 1))
 
 
 def test_many_rows_are_a_density_with_the_outliers_on_top():
@@ -181,7 +227,7 @@ def test_no_text_is_clipped_or_overlaps(name, request):
     [
         ("iris.data", "en", {"n_components": 1}),
         ("decathlon.csv", "en", {"supplementary": ["Classement", "Points"]}),
-        ("tecator_train.csv", "en", {"drop": "Fat"}),
+        ("tecator_train.csv", "en", {}),
         ("moment.csv", "zh", {"group": "类别"}),
         ("airway_scaledcounts.csv", "en", {"transpose": True}),
     ],
@@ -206,7 +252,10 @@ def test_a_missing_chinese_font_is_named_once_and_only_for_images(iris, monkeypa
 @pytest.mark.parametrize(
     ("draw", "options", "message"),
     [
-        (plot.scores, {"components": (0, 1)}, "from 1 to 2"),
+        (plot.scores, {"components": (0, 1)}, "from 1 to 4"),
+        (plot.loadings, {"components": 3}, "from 1 to 2"),
+        (plot.contributions, {"top": -1}, "whole number, 1 or more"),
+        (plot.outliers, {"names": 2.5}, "whole number, 0 or more"),
         (plot.biplot, {"components": (1, 1)}, "different numbers"),
         (plot.scores, {"group": "colour"}, "Those read are: 'species'"),
         (plot.loadings, {"kind": "pie"}, "bars, heatmap, curves"),

@@ -9,8 +9,11 @@ import pytest
 
 import truepca
 from tests.report.samples import NAMES, correlated
+from truepca.report.language import Language
 from truepca.report.names import shortened
 from truepca.report.summary import summary_text
+from truepca.report.tables.base import View
+from truepca.stats.labelled import Labelled
 
 
 def columns_taken(line):
@@ -69,7 +72,9 @@ def test_a_dominant_column_is_pointed_out_only_when_unscaled():
 def test_a_repeated_name_comes_with_its_row():
     frame = pd.DataFrame(correlated(40, 3), columns=list("abc")).assign(id=["x", "y"] * 20)
     frame.loc[9, "a"] = 99
-    assert "blame: y in row 10 (a high)" in summary_text(truepca.analyze(frame, id="id"))
+    text = summary_text(truepca.analyze(frame, id="id"))
+    assert "blame: “y” in row 10 (a high)" in text
+    assert re.search(r"\n  y +10 +\d", text)
 
 
 def test_names_appear_as_typed_and_columns_align(awkward):
@@ -103,3 +108,9 @@ def test_long_names_keep_the_end_at_which_they_differ():
 def test_the_summary_does_not_import_matplotlib():
     code = "import sys, truepca.report.summary; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_columns_of_components_share_their_decimals_unless_one_is_far_smaller(iris):
+    values = Labelled("row", [1], {"PC1": [101.84], "PC2": [15.763], "PC3": [0.25]})
+    columns = View(iris, Language("en"), 1, 3).by_component(values)
+    assert [column.texts()[0] for column in columns] == ["101.8", "15.8", "0.250"]

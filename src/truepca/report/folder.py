@@ -1,20 +1,20 @@
 """Write everything that an analysis leaves behind into one folder."""
 
+import filecmp
 import os
+from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
 
 from truepca import files
 from truepca.analysis import Analysis
 from truepca.errors import OptionError
+from truepca.report import whole
 from truepca.report.language import Language
 from truepca.report.reproduce import python_call
 
-_NAMES = ("report.html", "results.xlsx", "scores.csv", "model.npz")
+_NAMES = ("report.html", "results.xlsx", whole.SCORES, "model.npz")
 _FIGURE_KINDS = ("png", "svg", "pdf")
 _FIGURE_DPI = 300
-_PART_CELLS = 2**21
 
 
 def write_report(
@@ -27,7 +27,8 @@ def write_report(
 ) -> list[Path]:
     """Write report.html, results.xlsx, scores.csv and model.npz, and return the paths written.
 
-    No file appears until all are whole, and none is replaced that truepca did not write.
+    Tables too long for the workbook also go to all_rows.csv or all_variables.csv. No file appears
+    until all are whole, and none is replaced or removed that truepca did not write.
 
     Args:
         analysis: What `truepca.analyze` returned.
@@ -51,22 +52,39 @@ def write_report(
         page, workbook, scores, model = (scratch / name for name in _NAMES)
         page.write_text(page_html(analysis, say, command), encoding="utf-8")
         write_workbook(analysis, say, command, workbook)
-        _write_scores(analysis, scores)
+        whole.write_scores(analysis, scores)
         files.save_model(analysis.model, analysis.table, model)
-        drawn = _write_figures(analysis, say, figures, scratch) if figures else []
-    return [target / name for name in (*_NAMES, *drawn)]
+        names = [*_NAMES, *_write_long_tables(analysis, scratch)]
+        names += _write_figures(analysis, say, figures, scratch) if figures else []
+        earlier = target / whole.SCORES
+        is_same_result = earlier.is_file() and filecmp.cmp(scores, earlier, shallow=False)
+    if not is_same_result:
+        _remove_stale(target, names, analysis)
+    return [target / name for name in names]
 
 
-def _write_scores(analysis: Analysis, path: Path) -> None:
-    """As `truepca transform` writes them, with any rotated scores after."""
-    tables = [table for table in (analysis.scores, analysis.rotated_scores) if table is not None]
-    columns = {name: table[name] for table in tables for name in table}
-    step, labels = max(1, _PART_CELLS // len(columns)), analysis.data.labels
-    parts = (
-        (labels[at : at + step], np.array([c[at : at + step] for c in columns.values()]).T)
-        for at in range(0, analysis.n_rows, step)
-    )
-    files.write_rows(path, list(columns), parts)
+def _write_long_tables(analysis: Analysis, folder: Path) -> list[str]:
+    from truepca.report.workbook import is_cut
+
+    tables = {
+        whole.ALL_ROWS: (analysis.n_rows, whole.write_all_rows),
+        whole.ALL_VARIABLES: (len(analysis.variables), whole.write_all_variables),
+    }
+    needed = {name: write for name, (length, write) in tables.items() if is_cut(analysis, length)}
+    for name, write in needed.items():
+        write(analysis, folder / name)
+    return list(needed)
+
+
+def _remove_stale(folder: Path, fresh: list[str], analysis: Analysis) -> None:
+    """Remove the files of an earlier result, which would pass for part of this one."""
+    figures = [f"figures/{path.name}" for path in folder.glob("figures/*")]
+    for name in {*figures, whole.ALL_ROWS, whole.ALL_VARIABLES}.difference(fresh):
+        with suppress(OptionError, OSError):  # what is not truepca's, or was edited, stays
+            files.check_folder(folder, [name], analysis.paths)
+            (folder / name).unlink()
+    with suppress(OSError):  # unless it is empty
+        (folder / "figures").rmdir()
 
 
 def _write_figures(analysis: Analysis, say: Language, kind: str, folder: Path) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 
 from matplotlib.axes import Axes
 
@@ -13,8 +14,7 @@ from truepca.report.plot.cloud import MOST_MARKERS
 from truepca.report.plot.planes import ALL_ARROWS_UP_TO
 from truepca.report.plot.rebuilt import form
 
-# Every pair is drawn beforehand, which is most of what the page costs. The most useful come first.
-_PAIRS: list[tuple[int, ...]] = [(1, 2), (1, 3), (2, 3), (3, 4), (5, 6), (1, 4), (1, 5), (2, 4)]
+# Every pair is drawn beforehand, which is most of what the page costs.
 _MOST_PAIRS, _MOST_PAIRS_IF_LARGE, _LARGE = 6, 3, 100_000
 
 
@@ -26,22 +26,26 @@ class Panel:
 
 def pairs(analysis: Analysis) -> list[tuple[int, ...]]:
     """The planes that the reader can choose from; a line if there is one component."""
-    kept = analysis.n_components
-    possible = [pair for pair in _PAIRS if max(pair) <= kept] or [(1,)]
+    last = analysis.n_components
+    if last == 2 and not analysis.spectrum.null[2:].all():
+        last = 3  # to show what the cut leaves out
+    each_once = [(min(first, last - 1), min(first + 1, last)) for first in range(3, last + 1, 2)]
+    leading = [*combinations(range(1, min(last, 4) + 1), 2)]
+    ranked = [*(pair for pair in leading if pair[1] <= 3), *each_once, *leading]
+    possible: list[tuple[int, ...]] = [*dict.fromkeys(ranked)] or [(1,)]
     return possible[: _MOST_PAIRS_IF_LARGE if analysis.n_rows > _LARGE else _MOST_PAIRS]
 
 
 def panels(analysis: Analysis, say: Language) -> dict[str, Panel]:
     """The figures that do not change with the reader's choice, by name."""
     panel = partial(_panel, analysis, say)
-    rows = ["density"] * (analysis.n_rows > MOST_MARKERS)
     regions = ["regions"] * bool(analysis.classification)
     found = {
-        "scree": panel(plot.scree, "scree"),
+        "scree": panel(plot.scree, "scree", *["noise"] * (analysis.retention.noise is not None)),
         "loadings": panel(plot.loadings, "loadings"),
         "contributions": panel(plot.contributions, "contributions"),
-        "outliers": panel(plot.outliers, "outliers", *rows),
-        "before": panel(plot.before, "before"),
+        "outliers": panel(plot.outliers, "outliers", *_density(analysis)),
+        "before": panel(plot.before, "before", *_density(analysis)),
         "after": panel(plot.after, "after", *regions),
         "reconstruction": panel(plot.reconstruction, form(analysis)),
     }
@@ -53,7 +57,7 @@ def panels(analysis: Analysis, say: Language) -> dict[str, Panel]:
 def plane(analysis: Analysis, say: Language, pair: tuple[int, ...]) -> dict[str, Panel]:
     """The figures of one pair of components, by name."""
     panel, scores = partial(_panel, analysis, say), partial(plot.scores, components=pair)
-    rows = ["density"] * (analysis.n_rows > MOST_MARKERS)
+    rows = _density(analysis) + ["not_kept"] * (max(pair) > analysis.n_components)
     if len(pair) == 1:
         return {"scores": panel(scores, "strip", *rows)}
     return {
@@ -62,6 +66,10 @@ def plane(analysis: Analysis, say: Language, pair: tuple[int, ...]) -> dict[str,
             partial(plot.correlation_circle, components=pair), "circle", *_arrows(analysis)
         ),
     }
+
+
+def _density(analysis: Analysis) -> list[str]:
+    return ["density"] * (analysis.n_rows > MOST_MARKERS)
 
 
 def _arrows(analysis: Analysis) -> list[str]:

@@ -1,6 +1,9 @@
 """Show a user's names as typed, whatever they hold."""
 
 import unicodedata
+from collections.abc import Sequence
+
+from truepca.model import Model
 
 # Overrides and isolates would reorder the text that follows the name.
 _BIDI = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff")
@@ -47,6 +50,10 @@ def _leading(text: str, columns: int) -> str:
         if columns < 0:
             return text[:count]
     return text
+
+
+def variable_names(model: Model) -> Sequence[object]:
+    return model.columns or [f"V{number}" for number in range(1, model.n_columns + 1)]
 
 
 def component(index: int) -> str:

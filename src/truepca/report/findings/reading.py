@@ -1,11 +1,13 @@
 """How the table was read and prepared."""
 
+import shlex
 from collections import defaultdict
 
 from truepca.analysis import Analysis
 from truepca.files import dominant_column
 from truepca.report.language import Language
 from truepca.report.names import shortened
+from truepca.report.spectra import curve_of, is_spectrum
 
 _MOST_SET_ASIDE = 30  # for one reason
 _PREPARED = {
@@ -49,4 +51,8 @@ def advice(analysis: Analysis, say: Language) -> list[str]:
     if not analysis.scaled:
         dominant = dominant_column(analysis.variables, analysis.fit.variances)
         hints += [say("reading.dominant", **note.params) for note in dominant]
+    if is_spectrum(analysis.fit) and len(others := curve_of(analysis.fit).others):
+        names = [shortened(analysis.variables[place]) for place in others]
+        found = {"names": say.series(names), "flag": shlex.quote(analysis.variables[others[0]])}
+        hints.append(say("reading.off_curve", count=len(names), **found))
     return hints

@@ -68,10 +68,8 @@ def _false_alarms(limits: Limits, say: Language) -> str:
 def composite(analysis: Analysis, say: Language) -> list[str]:
     weights, scores = analysis.composite.weights, analysis.composite.ranking["score"]
     signed = (weights["weight"] * weights["sign"]).tolist()
-    terms = [f"{'+-'[w < 0]} {abs(w):.3f} × {component(i)}" for i, w in enumerate(signed[:_TERMS])]
-    formula = " ".join(terms).removeprefix("+ ").replace("- ", "-", signed[0] < 0) + " + …" * (
-        len(signed) > _TERMS
-    )
+    terms = [f"{'+−'[w < 0]} {abs(w):.3f} × {component(i)}" for i, w in enumerate(signed[:_TERMS])]
+    formula = " ".join(terms + ["+ …"] * (len(signed) > _TERMS)).removeprefix("+ ")
     best = [
         say.aside(_row_name(analysis, int(row), say), number(scores[row]))
         for row in largest(scores, 3)

@@ -13,12 +13,13 @@ from truepca.report.names import component, shortened
 from truepca.report.plot import rows, style
 from truepca.report.plot.cloud import picture
 from truepca.report.plot.groups import Palette
-from truepca.report.plot.margins import Entry, finish
-from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen_plane
+from truepca.report.plot.margins import Entry, finish, has_layout
+from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen
 from truepca.stats.classification import Classification
 
 _CELLS = 160  # along each side of the classifier's regions
 _TINT = 0.14
+_LEGENDS = 0.16  # of the height, where no layout engine makes room for them
 
 
 def before(
@@ -50,7 +51,7 @@ def after(
 ) -> Axes:
     """The rows on the first two components, with the classifier's regions and errors if any."""
     say, analysis = Language(lang), analysis_of(subject, data, group)
-    pair, palette = chosen_plane(analysis.fit, None), Palette.of(analysis, say)
+    pair, palette = chosen(analysis.fit, None, 2), Palette.of(analysis, say)
     ax = style.prepare(ax, say("plot.after"), *(axis_title(analysis.fit, i, say) for i in pair))
     x, y = rows.draw_rows(ax, {component(i): rows.score(analysis, i) for i in pair}, palette)
     entries = palette.entries + rows.outliers_on_top(ax, analysis, x, y, say)
@@ -73,8 +74,9 @@ def before_after(
     if ax is None:
         ax = style.new_axes(style.HEIGHT + 1, 2 * style.WIDTH, layout="constrained")
     ax.set_axis_off()
-    before(analysis, lang=lang, ax=ax.inset_axes((0, 0, 0.45, 1)))
-    after(analysis, lang=lang, ax=ax.inset_axes((0.55, 0, 0.45, 1)))
+    foot = 0 if has_layout(ax) else _LEGENDS
+    before(analysis, lang=lang, ax=ax.inset_axes((0, foot, 0.44, 1 - foot)))
+    after(analysis, lang=lang, ax=ax.inset_axes((0.56, foot, 0.44, 1 - foot)))
     return ax
 
 

@@ -15,7 +15,7 @@ from truepca.report.plot.cloud import MOST_MARKERS
 from truepca.report.plot.groups import Palette
 from truepca.report.plot.labels import Labels
 from truepca.report.plot.margins import Entry, finish
-from truepca.report.plot.subject import Subject, analysis_of, model_of
+from truepca.report.plot.subject import Subject, analysis_of, how_many, model_of
 from truepca.stats.labelled import largest
 from truepca.stats.limits import rounding_q
 from truepca.stats.outliers import Outliers, judge
@@ -52,23 +52,25 @@ def outliers(
         limits, titles = [None, found.t2_limit], (say("word.row"), say("plot.t2"))
     ax = style.prepare(ax, say("plot.outliers"), *titles)
     lines = [
-        _axis(ax, side, values, limit)
+        _axis(ax, side, values, limit, say)
         for side, values, limit in zip("xy", columns.values(), limits, strict=True)
     ]
     x, y = rows.draw_rows(ax, columns, Palette.plain(len(found.t2)))
-    entries = _mark(ax, analysis, found, x, y, names, say)
+    entries = _mark(ax, _labels(ax, x, y, limits), analysis, found, x, y, names, say)
     if line := lines[0] or lines[1]:
         entries.append((line, say("plot.limit", confidence=confidence)))
     return finish(ax, entries)
 
 
-def _axis(ax: Axes, side: str, values: Floats, limit: float | None) -> Artist | None:
+def _axis(ax: Axes, side: str, values: Floats, limit: float | None, say: Language) -> Artist | None:
     """Scale one axis from 0, and draw its limit."""
     end = max(float(values.max()), limit or 0) or 1
     if limit and end > _SQUEEZED * values.mean():
         getattr(ax, f"set_{side}scale")("function", functions=(_root, _square))
         ax.set(**{f"{side}ticks": _root_ticks(end), f"{side}lim": (-0.0006 * end, 1.2 * end)})
-        getattr(ax, f"{side}axis").set_major_formatter("{x:g}")
+        axis = getattr(ax, f"{side}axis")
+        axis.set_major_formatter("{x:g}")
+        axis.label.set_text(say("plot.root_scale", title=axis.get_label_text()))
     else:
         ax.set(**{f"{side}lim": (-0.025 * end, 1.1 * end)})
     if limit is None:
@@ -95,8 +97,20 @@ def _root_ticks(end: float) -> list[float]:
     return [0, *ticks[::-1]]
 
 
+def _labels(ax: Axes, x: Floats, y: Floats, limits: list[float | None]) -> Labels:
+    """Names that keep off the points, and off the limits, which would strike them through."""
+    labels, along = Labels(ax), np.linspace(0, 1, 200)
+    labels.avoid(x, y)
+    if limits[0] is not None:
+        labels.avoid(np.full_like(along, limits[0]), along * ax.get_ylim()[1])
+    if limits[1] is not None:
+        labels.avoid(along * ax.get_xlim()[1], np.full_like(along, limits[1]))
+    return labels
+
+
 def _mark(
     ax: Axes,
+    labels: Labels,
     analysis: Analysis,
     found: Outliers,
     x: Floats,
@@ -110,11 +124,9 @@ def _mark(
     worst = largest(found.severity, drawn)
     size = 24 if drawn < 20 else 12
     ax.scatter(x[worst], y[worst], s=size, color=style.ALERT, marker="D", lw=0, zorder=3)
-    labels = Labels(ax)
-    labels.avoid(x, y)
     length = width("".join(analysis.row_names.gather(worst[:_MOST_NAMED]))) / _MOST_NAMED
     most = _MOST_NAMED if length <= _SHORT_NAME else _FEWEST_NAMED
-    count = int(np.clip(flagged, _FEWEST_NAMED, most)) if names is None else names
+    count = how_many("names", names, int(np.clip(flagged, _FEWEST_NAMED, most)), 0)
     rows.name_rows(labels, analysis, x, y, largest(found.severity, count))
     if not flagged:
         return []

@@ -13,14 +13,13 @@ from truepca.analysis import Analysis
 from truepca.arrays import Array, Floats
 from truepca.model import Model
 from truepca.report.language import Language
-from truepca.report.leading import variable_names
-from truepca.report.names import component, width
+from truepca.report.names import component, variable_names, width
 from truepca.report.plot import rows, style
 from truepca.report.plot.cloud import Points, cloud
 from truepca.report.plot.groups import Palette
 from truepca.report.plot.labels import Labels
 from truepca.report.plot.margins import Entry, finish
-from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen_plane, model_of
+from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen_plane, how_many
 from truepca.report.plot.weights import loadings
 from truepca.stats import variables
 from truepca.stats.labelled import largest
@@ -58,8 +57,8 @@ def scores(
 ) -> Axes:
     """The rows on two components, or on one, by group. `names` is how many rows to name."""
     say, analysis = Language(lang), analysis_of(subject, data, group)
-    pair, palette = chosen_plane(analysis.fit, components), Palette.of(analysis, say)
-    ax = _plane(ax, palette.titled(say("plot.scores"), say), analysis.fit, pair, say)
+    (model, pair), palette = chosen_plane(analysis, components), Palette.of(analysis, say)
+    ax = _plane(ax, palette.titled(say("plot.scores"), say), model, pair, say)
     x, y = rows.draw_rows(ax, {component(i): rows.score(analysis, i) for i in pair}, palette)
     is_plane = len(pair) == 2
     if is_plane:
@@ -68,7 +67,7 @@ def scores(
             rows.draw_ellipses(ax, analysis, x, y, palette)
     labels = Labels(ax)
     labels.avoid(x, y)
-    count = _names_wanted(analysis) if names is None else names
+    count = how_many("names", names, _names_wanted(analysis), 0)
     rows.name_rows(labels, analysis, x, y, rows.farthest(x, y * is_plane, count))
     marked = rows.outliers_on_top(ax, analysis, x, y, say)
     return finish(ax, [*palette.entries, *marked])
@@ -84,10 +83,9 @@ def correlation_circle(
     ax: Axes | None = None,
 ) -> Axes:
     """Each variable's correlations with two components. `top` is how many get an arrow."""
-    say, model = Language(lang), model_of(subject)
-    pair = chosen_plane(model, components)
+    say, (model, pair) = Language(lang), chosen_plane(subject, components)
     if len(pair) == 1:
-        return loadings(subject, components=components, top=top, lang=lang, ax=ax)
+        return loadings(model, components=pair[0] + 1, top=top, lang=lang, ax=ax)
     ax = _plane(ax, say("plot.circle"), model, pair, say)
     ax.add_patch(Circle((0, 0), 1, fill=False, edgecolor=style.MUTED, linewidth=0.8))
     tips, names = variables.correlations(model)[:, pair], variable_names(model)
@@ -96,7 +94,8 @@ def correlation_circle(
     _arrows(ax, labels, tips[shown], [names[i] for i in shown], style.BLUE)
     hovered = np.union1d(shown, largest(np.hypot(*tips.T), _MOST_HOVERED))
     points, names = tips[hovered], [names[i] for i in hovered]
-    if isinstance(subject, Analysis) and (extra := subject.supplementary) is not None:
+    extra = subject.supplementary if isinstance(subject, Analysis) else None
+    if extra is not None and max(pair) < len(extra.columns):
         ends = extra.values[:_LEADING_ARROWS, pair]
         _arrows(ax, labels, ends, extra.rows[: len(ends)], _EXTRA, dashed=True)
         points, names = np.vstack([points, ends]), [*names, *extra.rows[: len(ends)]]
@@ -119,8 +118,7 @@ def biplot(
 ) -> Axes:
     """Scores of unit variance, with the loadings as arrows on one common scale."""
     say, analysis = Language(lang), analysis_of(subject, data, group)
-    model, palette = analysis.fit, Palette.of(analysis, say)
-    pair = chosen_plane(model, components)
+    (model, pair), palette = chosen_plane(analysis, components), Palette.of(analysis, say)
     if len(pair) == 1:
         return scores(analysis, components=components, lang=lang, ax=ax)
     ax = _plane(ax, palette.titled(say("plot.biplot"), say), model, pair, say)
@@ -135,7 +133,7 @@ def biplot(
     _arrows(ax, labels, tips, [analysis.variables[i] for i in shown], style.INK)
     if analysis.data.ids and analysis.n_rows <= _FEW_ROWS:
         count = _names_wanted(analysis) if analysis.n_rows <= _NAMED_ROWS else _NAMED_OF_MANY
-        rows.name_rows(labels, analysis, x, y, rows.farthest(x, y, count), style.BLUE)
+        rows.name_rows(labels, analysis, x, y, rows.farthest(x, y, count), style.MUTED)
     ax.update_datalim(1.2 * tips)
     ax.autoscale_view()
     _to_scale(ax, x, y)
@@ -170,7 +168,7 @@ def _arrowed(model: Model, pair: list[int], top: int | None) -> Array:
     tips = variables.loadings(model)[varying][:, pair]
     if top is None and len(varying) > ALL_ARROWS_UP_TO:
         return np.asarray(varying[_longest_each_way(tips)])
-    return np.asarray(varying[largest(np.hypot(*tips.T), len(varying) if top is None else top)])
+    return np.asarray(varying[largest(np.hypot(*tips.T), how_many("top", top, len(varying), 0))])
 
 
 def _longest_each_way(tips: Floats) -> list[int]:

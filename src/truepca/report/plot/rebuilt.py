@@ -8,9 +8,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from truepca.analysis import Analysis
-from truepca.arrays import Array
 from truepca.report.language import Language
-from truepca.report.leading import is_spectrum
+from truepca.report.leading import spread_over
 from truepca.report.names import shortened
 from truepca.report.plot import rows, style
 from truepca.report.plot.cloud import Points, cloud
@@ -18,6 +17,7 @@ from truepca.report.plot.groups import Palette
 from truepca.report.plot.margins import Entry, finish
 from truepca.report.plot.subject import Subject, analysis_of
 from truepca.report.plot.weights import along_spectrum
+from truepca.report.spectra import is_spectrum
 
 _MOST_CELLS, _MOST_COLUMNS = 1500, 50
 _MOST_PROJECTED = 150
@@ -38,10 +38,6 @@ def form(analysis: Analysis) -> str:
     return "curves" if is_spectrum(analysis.fit) else "cells"
 
 
-def _spread_over(length: int, most: int) -> Array:
-    return np.linspace(0, length - 1, min(length, most)).round().astype(int)
-
-
 def _principal_axis(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
     model, names = analysis.fit.truncate(1), analysis.variables
     ax = style.prepare(ax, say("plot.principal_axis"), *(shortened(name, 44) for name in names))
@@ -50,7 +46,7 @@ def _principal_axis(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
     along = rows.score(analysis, 0)
     ends = model.reconstruct(1.1 * np.array([[along.min()], [along.max()]]))
     (axis,) = ax.plot(*ends.T, color=style.INK, linewidth=1, zorder=3)
-    some = _spread_over(len(points), _MOST_PROJECTED)
+    some = spread_over(len(points), _MOST_PROJECTED)
     feet = model.reconstruct(along[some, None])
     drops = list(np.stack([points[some], feet], axis=1))
     ax.add_collection(LineCollection(drops, colors=style.PALE, linewidths=0.6, zorder=1.5))
@@ -65,14 +61,15 @@ def _principal_axis(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
 def _curves(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
     """A typical row, and the two at the ends of the first component."""
     title, y = say("plot.reconstruction"), say("plot.value")
-    ax, places = along_spectrum(ax, analysis.fit, title, y, say)
-    some = np.argsort(rows.score(analysis, 0))[_spread_over(analysis.n_rows, 3)][::-1]
+    ax, curve = along_spectrum(ax, analysis.fit, title, y, say)
+    some = np.argsort(rows.score(analysis, 0))[spread_over(analysis.n_rows, 3)][::-1]
     entries: list[Entry] = []
-    for row, curve, colour in zip(some, analysis.original(some), style.COLOURS, strict=False):
-        (line,) = ax.plot(places, curve, color=colour, linewidth=2.2, alpha=0.75)
+    originals = analysis.original(some, curve.columns)
+    for row, values, colour in zip(some, originals, style.COLOURS, strict=False):
+        (line,) = ax.plot(curve.places, values, color=colour, linewidth=2.2, alpha=0.75)
         entries.append((line, shortened(analysis.row_names[int(row)], style.NAME_WIDTH)))
     look: dict[str, Any] = {"color": style.INK, "linewidth": 0.8, "linestyle": style.DASHED}
-    ax.plot(places, analysis.reconstructed(some).T, **look)
+    ax.plot(curve.places, analysis.reconstructed(some, curve.columns).T, **look)
     rebuilt = Line2D([], [], **look), say("plot.rebuilt", count=analysis.n_components)
     return finish(ax, [*entries, rebuilt])
 
@@ -80,8 +77,8 @@ def _curves(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
 def _cells(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
     model = analysis.fit
     columns = np.flatnonzero(model.variances > 0) if model.variances.any() else np.arange(1)
-    columns = columns[_spread_over(len(columns), max(_MOST_COLUMNS, _MOST_CELLS // model.n_rows))]
-    some = _spread_over(analysis.n_rows, _MOST_CELLS // len(columns))
+    columns = columns[spread_over(len(columns), max(_MOST_COLUMNS, _MOST_CELLS // model.n_rows))]
+    some = spread_over(analysis.n_rows, _MOST_CELLS // len(columns))
     x, y = (
         ((cells(some, columns) - model.mean[columns]) / model.scale[columns]).ravel()
         for cells in (analysis.original, analysis.reconstructed)
@@ -96,5 +93,5 @@ def _cells(ax: Axes | None, analysis: Analysis, say: Language) -> Axes:
     exact = ax.axline((0, 0), slope=1, color=style.INK, linewidth=0.9, linestyle=style.DASHED)
     style.equal_units(ax)
     is_all = len(x) == analysis.n_rows * np.count_nonzero(model.variances)
-    cells = say("plot.cells" if is_all else "plot.some_cells", count=len(x))
+    cells = say("plot.cells" if is_all else "plot.some_cells", count=np.count_nonzero(~np.isnan(x)))
     return finish(ax, [(style.swatch(style.BLUE), cells), (exact, say("plot.exact"))])

@@ -23,7 +23,11 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 def score(analysis: Analysis, index: int) -> Floats:
-    return np.ascontiguousarray(analysis.scores[component(index)])  # it is read many times
+    if index < analysis.n_components:
+        column = analysis.scores[component(index)]
+    else:
+        column = analysis.spectrum.truncate(index + 1).transform(analysis.data.values)[:, index]
+    return np.ascontiguousarray(column, np.float64)  # it is read many times
 
 
 def draw_rows(

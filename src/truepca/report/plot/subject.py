@@ -58,7 +58,7 @@ def _grouped(rows: Chunk, group: Any, empty_rows: int) -> Chunk:
             known = ", ".join(map(repr, rows.labels.columns)) or "none"
             raise OptionError(f"There is no column of labels {group!r}. Those read are: {known}.")
         return replace(rows, group=group)
-    labels = [None if label is None or label != label else str(label) for label in group]
+    labels = [None if _is_blank(label) else str(label) for label in group]
     if len(labels) != len(rows):
         if len(labels) != len(rows) + empty_rows:
             raise DataError(f"group has {len(labels):,} labels for {len(rows):,} rows.")
@@ -66,6 +66,19 @@ def _grouped(rows: Chunk, group: Any, empty_rows: int) -> Chunk:
     column = pl.Series(str(getattr(group, "name", None) or "group"), labels, pl.String)
     others = [other for other in rows.labels if other.name != column.name]
     return replace(rows, labels=pl.DataFrame([*others, column]), group=column.name)
+
+
+def _is_blank(label: object) -> bool:
+    """None, or what NumPy or pandas puts for a missing value."""
+    return not isinstance(label, str) and str(label) in ("None", "nan", "NaT", "<NA>")
+
+
+def how_many(option: str, given: int | None, usual: int, least: int = 1) -> int:
+    if given is None:
+        return usual
+    if not isinstance(given, int | np.integer) or given < least:
+        raise OptionError(f"{option} must be a whole number, {least} or more, not {given!r}.")
+    return int(given)
 
 
 def chosen(model: Model, components: int | Sequence[int] | None, default: int) -> list[int]:
@@ -76,18 +89,22 @@ def chosen(model: Model, components: int | Sequence[int] | None, default: int) -
     valid = all(type(number) is int and 1 <= number <= model.n_components for number in numbers)
     if not (numbers and valid and len(set(numbers)) == len(numbers)):
         raise OptionError(
-            f"components must be different numbers from 1 to {model.n_components}, which is how "
-            f"many were kept, not {components!r}."
+            f"components must be different numbers from 1 to {model.n_components}, "
+            f"not {components!r}."
         )
     return [number - 1 for number in numbers]
 
 
-def chosen_plane(model: Model, components: int | Sequence[int] | None) -> list[int]:
-    """Two components, or one for a line."""
-    pair = chosen(model, components, 2)
+def chosen_plane(
+    subject: Subject, components: int | Sequence[int] | None
+) -> tuple[Model, list[int]]:
+    """Two components, or one for a line, and a model that has them even if they were not kept."""
+    model = model_of(subject)
+    whole = subject.spectrum if isinstance(subject, Analysis) and components is not None else model
+    pair = chosen(whole, components, 2)
     if len(pair) > 2:
         raise OptionError(f"A plane has two components, not {len(pair)}.")
-    return pair
+    return model if max(pair) < model.n_components else whole.truncate(max(pair) + 1), pair
 
 
 def axis_title(model: Model, index: int, say: Language) -> str:

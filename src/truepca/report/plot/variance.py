@@ -14,7 +14,7 @@ from truepca.report.language import Language
 from truepca.report.plot import style
 from truepca.report.plot.labels import Labels
 from truepca.report.plot.margins import Entry, finish
-from truepca.report.plot.subject import Subject, model_of
+from truepca.report.plot.subject import Subject, how_many, model_of
 from truepca.stats.retention import retain
 
 _USUAL_BARS, _MOST_BARS, _PAST_THE_CUT = 15, 100, 5
@@ -40,7 +40,7 @@ def scree(
         retention = retain(spectrum, spectrum.n_components, False, 1.0)
     kept = retention.kept
     usual = min(max(_USUAL_BARS, kept + _PAST_THE_CUT), _MOST_BARS)
-    count = top or min(usual, max(kept, int(np.count_nonzero(~spectrum.null))))
+    count = how_many("top", top, min(usual, max(kept, int(np.count_nonzero(~spectrum.null)))))
     shares = 100 * spectrum.explained_variance_ratio[:count]
     numbers = np.arange(1, len(shares) + 1)
     ax = _axes(ax, numbers, say)

@@ -10,13 +10,14 @@ from matplotlib.colors import LinearSegmentedColormap
 from truepca.arrays import Floats
 from truepca.errors import OptionError
 from truepca.model import Model
-from truepca.report import leading
 from truepca.report.language import Language
-from truepca.report.names import component, number, shortened
+from truepca.report.leading import leading_variables
+from truepca.report.names import component, number, shortened, variable_names
 from truepca.report.plot import style
 from truepca.report.plot.fonts import literal
 from truepca.report.plot.margins import Entry, finish
-from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen, model_of
+from truepca.report.plot.subject import Subject, analysis_of, axis_title, chosen, how_many, model_of
+from truepca.report.spectra import Curve, curve_of, is_spectrum
 from truepca.stats import variables
 from truepca.stats.labelled import largest
 
@@ -24,7 +25,7 @@ _USUAL_COMPONENTS = {"bars": 2, "heatmap": 6, "curves": 3}
 _USUAL_NAMES, _STACKED = 16, 4
 _DIVERGING = LinearSegmentedColormap.from_list("loadings", ["#D55E00", "#FFFFFF", style.BLUE])
 _LINES = ("-", (0, (5, 1.5)), (0, (1, 1)), "-.")
-_DARK = 0.72  # of the colour scale: beyond it, a number is written in white
+_DARK = 0.8  # of the colour scale: beyond it, a number is written in white
 
 
 def loadings(
@@ -41,20 +42,20 @@ def loadings(
     say, model = Language(lang), model_of(subject)
     if kind is None:
         few = len(chosen(model, components, model.n_components)) <= _USUAL_COMPONENTS["bars"]
-        kind = "curves" if leading.is_spectrum(model) else "bars" if few else "heatmap"
+        kind = "curves" if is_spectrum(model) else "bars" if few else "heatmap"
     if kind not in _USUAL_COMPONENTS:
         raise OptionError(f"kind must be one of {', '.join(_USUAL_COMPONENTS)}, not {kind!r}.")
     indices = chosen(model, components, _USUAL_COMPONENTS[kind])
     values = variables.loadings(model)[:, indices]
     titles = [axis_title(model, index, say) for index in indices]
     if kind == "curves":
-        ax, places = along_spectrum(ax, model, say("plot.loadings"), say("plot.loading"), say)
+        ax, curve = along_spectrum(ax, model, say("plot.loadings"), say("plot.loading"), say)
         ax.axhline(0, color=style.PALE, linewidth=0.7)
-        return finish(ax, _curves(ax, places, values, titles))
-    shown = leading.leading_variables(model, indices, top or _USUAL_NAMES)
+        return finish(ax, _curves(ax, curve, values, titles))
+    shown = leading_variables(model, indices, how_many("top", top, _USUAL_NAMES))
     strongest = np.abs(values[shown]).argmax(axis=1)
     shown = shown[np.lexsort((-values[shown, strongest], strongest))]
-    names = leading.variable_names(model)
+    names = variable_names(model)
     title = _title("plot.loadings", len(shown), model.n_columns, say)
     x_title = say("plot.loading") if kind == "bars" else ""
     ax = _named_lines(ax, title, x_title, [names[i] for i in shown])
@@ -78,20 +79,20 @@ def contributions(
     say, model = Language(lang), model_of(subject)
     indices = chosen(model, components, _STACKED)
     if of == "variables":
-        names, parts = leading.variable_names(model), 100 * model.components[indices].T ** 2
+        names, parts = variable_names(model), 100 * model.components[indices].T ** 2
     elif of == "rows":
         analysis = analysis_of(subject, data)
         names, parts = analysis.row_names, analysis.row_contributions.values[:, indices]
     else:
         raise OptionError(f"of must be 'variables' or 'rows', not {of!r}.")
-    if of == "variables" and top is None and leading.is_spectrum(model):
-        ax, places = along_spectrum(ax, model, say("plot.contributions"), say("plot.percent"), say)
-        entries = _curves(ax, places, parts, [component(index) for index in indices])
+    if of == "variables" and top is None and is_spectrum(model):
+        ax, curve = along_spectrum(ax, model, say("plot.contributions"), say("plot.percent"), say)
+        entries = _curves(ax, curve, parts, [component(index) for index in indices])
         equal = ax.axhline(100 / len(parts), color=style.INK, linewidth=1, linestyle=style.DASHED)
     else:
         eigenvalues = model.eigenvalues[indices]
         parts = np.nan_to_num(parts) * eigenvalues / (eigenvalues.sum() or 1)
-        shown = largest(parts.sum(axis=1), top or _USUAL_NAMES).tolist()
+        shown = largest(parts.sum(axis=1), how_many("top", top, _USUAL_NAMES)).tolist()
         title = _title("plot.contributions", len(shown), len(parts), say)
         titles = [component(index) for index in indices]
         x_title = say("plot.contribution", components=say.series(titles, _STACKED))
@@ -103,13 +104,12 @@ def contributions(
 
 def along_spectrum(
     ax: Axes | None, model: Model, title: str, y: str, say: Language
-) -> tuple[Axes, Floats]:
-    """Axes for curves over the variables, and the place of each variable."""
-    places = leading.wavelengths(model)
-    x = say("plot.position" if places is None else "word.variable")
-    ax = style.prepare(ax, title, x, y)
+) -> tuple[Axes, Curve]:
+    """Axes for curves over the variables, and where each variable lies."""
+    curve = curve_of(model)
+    ax = style.prepare(ax, title, say("word.variable" if curve.is_named else "plot.position"), y)
     ax.margins(x=0.01)
-    return ax, np.arange(1.0, model.n_columns + 1) if places is None else places
+    return ax, curve
 
 
 def _title(key: str, shown: int, total: int, say: Language) -> str:
@@ -174,11 +174,10 @@ def _stacked_bars(ax: Axes, parts: Floats, titles: Sequence[str]) -> list[Entry]
     return entries
 
 
-def _curves(ax: Axes, places: Floats, values: Floats, titles: Sequence[str]) -> list[Entry]:
+def _curves(ax: Axes, curve: Curve, values: Floats, titles: Sequence[str]) -> list[Entry]:
     entries: list[Entry] = []
-    for place, (column, title) in enumerate(zip(values.T, titles, strict=True)):
-        (line,) = ax.plot(
-            places, column, color=_colour(place), lw=1.5, ls=_LINES[place % len(_LINES)]
-        )
+    for place, (column, title) in enumerate(zip(values[curve.columns].T, titles, strict=True)):
+        dashes = _LINES[place % len(_LINES)]
+        (line,) = ax.plot(curve.places, column, color=_colour(place), lw=1.5, ls=dashes)
         entries.append((line, title))
     return entries

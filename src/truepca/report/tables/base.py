@@ -12,7 +12,8 @@ from truepca.report.language import Language
 from truepca.report.names import number, shortened
 from truepca.stats.labelled import Labelled
 
-Kind = Literal["text", "integer", "number", "percent", "tiny"]
+Kind = Literal["text", "integer", "number", "percent", "tiny", "general"]
+_COMPARABLE = 30  # columns whose sizes are within this ratio are formatted alike
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Column:
     """A cell of any kind may be text, and None or NaN is a blank."""
     reach: float = 0
     """The size at which a cell is fully shaded; 0 for no shading."""
+    beside: float = 0
+    """The largest magnitude in the columns that it is read with."""
 
     @property
     def heading(self) -> str:
@@ -36,7 +39,8 @@ class Column:
     def size(self) -> float:
         """The largest magnitude, by which all the cells are formatted alike."""
         sizes = (abs(cell) for cell in self.cells if isinstance(cell, float))
-        return self.reach or max(filter(math.isfinite, sizes), default=0.0)
+        own = self.reach or max(filter(math.isfinite, sizes), default=0.0)
+        return self.beside if own < self.beside < _COMPARABLE * own else own
 
     def _text(self, cell: Any, size: float, most: int) -> str:
         if isinstance(cell, str):
@@ -70,6 +74,8 @@ class View:
     say: Language
     rows: int
     components: int
+    whole: str = ""
+    """The file that holds what there is no room for."""
 
     def table(
         self,
@@ -85,6 +91,7 @@ class View:
         cuts = [say("about.cut", shown=shown, total=total)] * (shown < total)
         if by_component and kept > self.components:
             cuts.append(say("about.narrowed", shown=self.components, total=kept))
+        cuts += [say("about.whole", file=self.whole)] * bool(cuts and self.whole)
         return Table(
             say(f"table.{key}"), columns, say(f"about.{key}"), say.sentences(*cuts), strong
         )
@@ -97,7 +104,8 @@ class View:
 
     def by_component(self, values: Labelled, reach: float = 0) -> list[Column]:
         shown = values.columns[: self.components]
-        return [Column(name, values[name].tolist(), "number", reach) for name in shown]
+        beside = float(np.fmax.reduce(np.abs(values.values), axis=None, initial=0))
+        return [Column(name, values[name].tolist(), "number", reach, beside) for name in shown]
 
 
 def _listed(cells: Any) -> list[Any]:

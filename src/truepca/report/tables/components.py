@@ -3,22 +3,27 @@
 from typing import Any
 
 from truepca.report.language import Language
-from truepca.report.tables.base import Table, View
+from truepca.report.tables.base import Column, Table, View
 from truepca.stats.classification import Classification
+from truepca.stats.labelled import Labelled
 from truepca.stats.retention import Retention
 from truepca.stats.rotation import Rotation
 from truepca.stats.undefined import Undefined
 
 
-def variance(view: View) -> Table:
-    whole = view.analysis.eigenvalues
-    shown = whole.take(slice(view.rows))
-    columns = [
+def _shares(view: View, shown: Labelled, variance: str) -> list[Column]:
+    return [
         view.names("component", shown.rows),
-        view.column("eigenvalue", shown["eigenvalue"]),
+        view.column(variance, shown[variance]),
         view.column("share", shown["share"], "percent"),
         view.column("cumulative", shown["cumulative"], "percent"),
     ]
+
+
+def variance(view: View) -> Table:
+    whole = view.analysis.eigenvalues
+    shown = whole.take(slice(view.rows))
+    columns = _shares(view, shown, "eigenvalue")
     if view.analysis.retention.noise is not None:
         columns.append(view.column("noise", shown["noise"]))
     return view.table("variance", columns, len(whole), strong=range(view.analysis.n_components))
@@ -55,19 +60,13 @@ def adequacy(view: View) -> Table:
     else:
         values |= {"chisq": bartlett.chisq, "df": bartlett.df, "p_value": bartlett.p_value}
     names = view.column("statistic", [say(f"column.{key}") for key in values], "text")
-    return view.table("adequacy", [names, view.column("value", values.values())])
+    return view.table("adequacy", [names, view.column("value", values.values(), "general")])
 
 
 def rotated_variance(view: View) -> Table | None:
     if not isinstance(rotation := view.analysis.rotation, Rotation):
         return None
-    shown = rotation.variance.take(slice(view.rows))
-    columns = [
-        view.names("component", shown.rows),
-        view.column("variance", shown["variance"]),
-        view.column("share", shown["share"], "percent"),
-        view.column("cumulative", shown["cumulative"], "percent"),
-    ]
+    columns = _shares(view, rotation.variance.take(slice(view.rows)), "variance")
     return view.table("rotated_variance", columns, len(rotation.variance))
 
 

@@ -16,13 +16,13 @@ _WORTH_BLAMING = 0.4  # of the share of the column that is most to blame
 
 
 def _labels(view: View, places: Array) -> list[Column]:
-    """The rows' names, and their groups."""
+    """The rows' names, their numbers unless the names tell them apart, and their groups."""
     rows = view.analysis.data
+    names, columns = view.analysis.row_names, []
     if rows.ids:
-        names = view.analysis.row_names
-        columns = [Column(names.name, names.gather(places).to_list(), "text")]
-    else:
-        columns = [view.names("row", rows.numbers[places])]
+        columns.append(Column(names.name, names.gather(places).to_list(), "text"))
+    if not rows.ids or names.n_unique() < len(names):
+        columns.append(view.column("position", rows.numbers[places], "text"))
     if rows.groups is not None:
         columns.append(Column(rows.groups.name, rows.groups.gather(places).to_list(), "text"))
     return columns

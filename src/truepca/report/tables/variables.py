@@ -60,8 +60,8 @@ def descriptives(view: View) -> Table | None:
         return None
     columns = [
         view.names("variable", [view.analysis.variables[place] for place in places]),
-        view.column("mean", model.mean[places]),
-        view.column("deviation", np.sqrt(model.variances[places])),
+        view.column("mean", model.mean[places], "general"),
+        view.column("deviation", np.sqrt(model.variances[places]), "general"),
     ]
     return view.table("descriptives", columns, model.n_columns)
 
