@@ -52,3 +52,8 @@ def test_kaiser_ignores_constant_columns():
     padded = np.hstack([data, np.ones((300, 40))])
     expected = np.sum(np.linalg.eigvalsh(np.corrcoef(data.T)) > 1)
     assert truepca.fit(padded, "kaiser", scale=True).n_components == expected
+
+
+def test_mle_ignores_constant_columns():
+    data = with_singular_values(500, 8, [9, 7, 1.1, 1.05, 1, 1, 0.95, 0.9])
+    assert truepca.fit(np.hstack([data, np.ones((500, 2))]), "mle").n_components == 2

@@ -11,10 +11,11 @@ from pathlib import Path
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path to write to. It replaces `path` only if the block succeeds."""
-    target = Path(path).resolve()  # a link keeps pointing at its file
+    target = Path(path)
     if target.exists() and not target.is_file():
-        yield Path(path)  # a device or a pipe can be written to, but must never be replaced
+        yield target  # a device or a pipe can be written to, but must never be replaced
         return
+    target = target.resolve()  # a link keeps pointing at its file
     scratch = target.with_name(f".truepca-{uuid.uuid4().hex[:12]}{target.suffix}")
     try:
         scratch.touch()

@@ -61,7 +61,7 @@ class Choice:
         rank = self._rank(spectrum)
         if self._rule != "mle":
             return max(1, rank)
-        values = np.pad(spectrum.values[:rank], (0, self._view.source.n_columns - rank))
+        values = np.pad(spectrum.values[:rank], (0, self._view.width - rank))
         return selection.mle(self._pooled(values, spectrum.vectors), self._observations())
 
     def _pooled(self, values: Floats, vectors: Floats) -> Floats:
@@ -69,7 +69,7 @@ class Choice:
         view = self._view
         if not view.missing_error:
             return values
-        values = values[: view.width].copy()
+        values = values.copy()
         doubt = 2 * view.missing_error * variance_along(vectors, self._variances())
         tail_means = np.cumsum(values[::-1])[::-1] / np.arange(len(values), 0, -1)
         is_level = (values - tail_means)[: len(doubt)] <= doubt

@@ -25,6 +25,7 @@ def client():
     }
     with LocalCluster(**settings) as cluster, Client(cluster, set_as_default=False) as client:
         yield client
+        client.wait_for_workers(2)  # closing while a killed worker restarts can hang
 
 
 @pytest.fixture

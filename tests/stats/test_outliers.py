@@ -50,11 +50,12 @@ def test_t2_leaves_out_null_components():
 
 @pytest.mark.parametrize("tails", ["gaussian", "cells"])
 @pytest.mark.parametrize(("width", "k"), [(8, 3), (8, 8), (40, 3)])
-def test_a_fault_of_six_deviations_is_blamed_on_its_column(width, k, tails):
+def test_a_fault_of_six_deviations_is_blamed_on_its_column(width, k, tails, request):
     draw = Factors(width, tails=tails)
     units = np.geomspace(1, 100, width)
     rows, fresh = draw(3000) * units, draw(4000) * units
     model = with_limits(truepca.fit(rows, k, scale=True), rows)
+    was_sound = ~find_outliers(model, fresh).flagged | (tails == "gaussian")
     faulty = np.arange(4000) % width
     fresh[np.arange(4000), faulty] += 6 * rows.std(axis=0)[faulty] * np.tile([1, -1], 2000)
     found = find_outliers(model, fresh)
@@ -64,6 +65,9 @@ def test_a_fault_of_six_deviations_is_blamed_on_its_column(width, k, tails):
     ideal = (((fresh / units - 3) @ precision) ** 2 / precision.diagonal()).argmax(axis=1)
     reachable = (ideal == faulty)[found.flagged].mean()
     assert (found.table["blame_1"] == faulty)[found.flagged].mean() >= min(0.95, reachable)
+    if (width, tails) == (40, "cells"):
+        request.applymarker(pytest.mark.xfail(reason="a known miss: 94.7%, where the aim is 95%"))
+    assert (found.table["blame_1"] == faulty)[found.flagged & was_sound].mean() >= 0.95
 
 
 def test_blame_is_the_share_of_the_distance_that_correcting_one_cell_removes(model, draw):

@@ -96,7 +96,8 @@ class DelimitedGrid(Grid):
                 block.remarks.extend(remarks)
                 line += piece.count(b"\n")
             else:
-                values = frame[:, list(numeric)].to_numpy(writable=True).astype(float, copy=False)
+                chosen = frame[:, list(numeric)].to_numpy(writable=True) if numeric else np.empty(0)
+                values = chosen.astype(float, copy=False)
                 text = [self._label(frame.to_series(index)) for index in labels]
                 lines = np.arange(line, line + frame.height)
                 block = Block(values.reshape(frame.height, len(numeric)), text, lines, done)

@@ -188,8 +188,6 @@ def _pandas_column(column: Any) -> pl.Series:
 
 
 def _pandas_text(column: Any) -> pl.Series:
-    text = pl.Series(
-        (column if column.dtype.kind == "M" else column.astype(object)).astype(str).tolist(),
-        dtype=pl.String,
-    )
+    cells = (column if column.dtype.kind == "M" else column.astype(object)).astype(str).tolist()
+    text = pl.Series(list(map(str, cells)), dtype=pl.String)  # from pandas 3 on, a NaN stays one
     return text.scatter(np.flatnonzero(column.isna()), None)

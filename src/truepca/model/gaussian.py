@@ -20,13 +20,13 @@ def covariance(model: Model) -> Floats:
 
 
 def precision(model: Model) -> Floats:
-    along, noise = positive_spectrum(model)
+    along, noise = _positive_spectrum(model)
     return _with_spectrum(model, 1 / along, 1 / noise, 1 / model.scale)
 
 
 def log_density(model: Model, data: Any) -> Floats:
     """Each row's log-likelihood, with no d×d matrix formed."""
-    along, noise = positive_spectrum(model)
+    along, noise = _positive_spectrum(model)
     dropped = model.n_columns - model.n_components
     log_volume = np.log(along).sum() + dropped * np.log(noise) + 2 * np.log(model.scale).sum()
 
@@ -52,7 +52,7 @@ def log_density(model: Model, data: Any) -> Floats:
     return density
 
 
-def positive_spectrum(model: Model) -> tuple[Floats, float]:
+def _positive_spectrum(model: Model) -> tuple[Floats, float]:
     """The variances along the components and elsewhere. Rounding stands in for those that are 0."""
     noise = max(model.noise_variance, model.solver_error, _SMALLEST)
     # Pieced together from pairs of columns, a covariance has small eigenvalues that are mere error.
