@@ -1,9 +1,13 @@
 import os
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
+
+if version("scikit-learn").startswith("1.6."):  # its checks cannot be imported without this
+    os.environ.setdefault("SCIPY_ARRAY_API", "1")
 
 settings.register_profile(
     "seeded",

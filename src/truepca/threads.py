@@ -1,6 +1,7 @@
 """Share blocks of work among threads, with BLAS held to one thread in each."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +14,13 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
-@cache
 def _blas() -> Any:
+    return _libraries("scipy.linalg" in sys.modules)
+
+
+@cache
+def _libraries(has_scipy: bool) -> Any:
+    """The search is slow, so it is repeated only once SciPy has brought a BLAS of its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

@@ -96,3 +96,10 @@ def test_json_loads_no_plotting_or_learning_library(iris, tmp_path):
     assert json.loads(done.stdout)["rows"] == 150
     assert "numpy" in loaded
     assert not loaded & {"matplotlib", "sklearn", "pandas", "jinja2"}
+
+
+def test_files_are_written_though_the_reader_closes_the_pipe(run, iris):
+    command = [sys.executable, "-m", "truepca", "analyze", "iris.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert listing("iris_pca") == FILES

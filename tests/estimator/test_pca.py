@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn import decomposition
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
@@ -80,11 +81,13 @@ def test_output_types_are_scikit_learns(fitted, given):
     data = np.abs(DATA) * 9
     pair = [kind(3).fit(data.astype(fitted)) for kind in (PCA, decomposition.PCA)]
     rows = data.astype(given)
+    is_old = sklearn.__version__.startswith("1.6.")  # it passed scores of other types on unchecked
+    scores = pair[1].transform(rows) if is_old else rows[:, :3]
     ours, theirs = (
         [
             *(getattr(pca, name) for name in ATTRIBUTES),
             pca.transform(rows),
-            pca.inverse_transform(rows[:, :3]),
+            pca.inverse_transform(scores),
             pca.get_covariance(),
             pca.get_precision(),
         ]

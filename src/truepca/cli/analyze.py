@@ -75,20 +75,22 @@ def analyze(
             progress=progress,
             **options,
         )
-    if not as_json:
-        from truepca.report.summary import summary_text
-
-        show(summary_text(analysis, lang))
-    if folder is not None:
+    written = []
+    if folder is not None:  # before the summary, whose reader may close the pipe
         from truepca.report import write_report
 
         command = _command_line(context)
         written = write_report(analysis, folder, lang=lang, figures=figures, command=command)
-        names = [path.name for path in written if path.name in _ALWAYS_WRITTEN]
-        more = f" and {len(written) - len(names)} figures" if figures else ""
-        tell(f"Wrote {', '.join(names)}{more} to {folder}.")
     if as_json:
         show_json(fit_json(analysis.reading, analysis.fit) | _statistics(analysis))
+    else:
+        from truepca.report.summary import summary_text
+
+        show(summary_text(analysis, lang))
+    if written:
+        names = [path.name for path in written if path.suffix != f".{figures}"]
+        more = f" and {len(written) - len(names)} figures" if figures else ""
+        tell(f"Wrote {', '.join(names)}{more} to {folder}.")
 
 
 def _command_line(context: Context) -> str:

@@ -11,6 +11,7 @@ from truepca.solvers.lanczos import leading_pairs
 from truepca.threads import single_threaded_blas
 
 _ITERATE_FROM_SIZE, _BISECT_FROM_SIZE = 250, 500
+_BISECT_THREADED_FROM_SIZE = 1100
 _THREADED_SIZES = 48, 400  # between these, BLAS's threads cost more than they bring
 
 
@@ -44,7 +45,9 @@ def _by_bisection(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     from scipy.linalg import eigh
 
     size = len(matrix)
-    values, vectors = eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
+    # SciPy's threads gain little on less, and go on spinning in the way of the next pass.
+    with single_threaded_blas() if size < _BISECT_THREADED_FROM_SIZE else nullcontext():
+        values, vectors = eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
     if len(values) != count or not np.allclose(vectors.T @ vectors, np.eye(count), 0, 1e-12):
         raise np.linalg.LinAlgError
     return values[::-1], vectors.T[::-1]
