@@ -12,7 +12,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.decomposition import PCA
 
 import truepca
-from benchmarks.timing import best_seconds, duration, geometric_mean, peak_bytes, print_row
+from benchmarks.timing import best_of_each, duration, geometric_mean, peak_bytes, print_row
 from benchmarks.workloads import OTHER_SHAPES, WORKLOADS
 
 SOLVER_SIZE_LIMIT = 4000  # past this side, scikit-learn's direct solvers take minutes
@@ -33,10 +33,10 @@ def true_eigenvalues(data, k):
     return np.sort(eigsh(scatter, k, return_eigenvectors=False))[::-1] / (n - 1)
 
 
-def measure(fit, truth, repeats=3):
-    """Seconds, the largest relative error of an eigenvalue, and extra memory."""
+def accuracy(fit, truth):
+    """The largest relative error of an eigenvalue, and extra memory."""
     peak, values = peak_bytes(fit)
-    return best_seconds(fit, repeats), np.abs(values / truth - 1).max(), peak
+    return np.abs(values / truth - 1).max(), peak
 
 
 def sklearn_eigenvalues(data, k, solver, widen=False):
@@ -44,19 +44,18 @@ def sklearn_eigenvalues(data, k, solver, widen=False):
     return PCA(k, svd_solver=solver, random_state=0).fit(data).explained_variance_
 
 
-def fastest_exact(data, k, truth):
-    """The quickest way to meet the contract with scikit-learn, converting to float64 if need be."""
+def exact_solvers(data, k, truth):
+    """scikit-learn's ways to meet the contract, converting to float64 if need be."""
     single = data.dtype == np.float32
     solvers = ["arpack"] if data.shape[1] > 1000 else []
     solvers += ["covariance_eigh"] if data.shape[1] <= SOLVER_SIZE_LIMIT else []
-    found = []
     for solver in solvers:
         for widen in (False, True)[: 1 + single]:
-            result = measure(partial(sklearn_eigenvalues, data, k, solver, widen), truth, 2)
-            if result[1] <= (1e-5 if single else 1e-8):
-                found.append((*result, solver + ", as float64" * widen))
+            fit = partial(sklearn_eigenvalues, data, k, solver, widen)
+            found = accuracy(fit, truth)
+            if found[0] <= (1e-5 if single else 1e-8):
+                yield fit, (*found, solver + ", as float64" * widen)
                 break
-    return min(found)
 
 
 def cell(seconds, error, peak, solver=None):
@@ -68,11 +67,15 @@ def cell(seconds, error, peak, solver=None):
 def compare(name, make, k):
     data = make()
     truth = true_eigenvalues(data, k)
-    ours = measure(lambda: truepca.fit(data, k).eigenvalues, truth)
-    default = measure(partial(sklearn_eigenvalues, data, k, "auto"), truth)
-    exact = fastest_exact(data, k, truth)
+    fits = [lambda: truepca.fit(data, k).eigenvalues, partial(sklearn_eigenvalues, data, k, "auto")]
+    entries = [(fit, accuracy(fit, truth)) for fit in fits] + list(exact_solvers(data, k, truth))
+    times = best_of_each([fit for fit, _ in entries], 2 if sp.issparse(data) else 5)
+    ours, default, *others = (
+        (time, *facts) for time, (_, facts) in zip(times, entries, strict=True)
+    )
     if default[1] <= (1e-5 if data.dtype == np.float32 else 1e-8):
-        exact = min(exact, (*default, "the default"))
+        others.append((*default, "the default"))
+    exact = min(others)
     gains = default[0] / ours[0], exact[0] / ours[0]
     shape = "{:,}×{:,}".format(*data.shape) + f" {data.dtype}, k={k}"
     print_row(

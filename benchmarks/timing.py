@@ -21,6 +21,12 @@ def best_seconds(run: Callable[[], object], repeats: int = 3) -> float:
     return best
 
 
+def best_of_each(runs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """Runs take turns, so that a slow spell of the machine falls on all of them."""
+    times = [[best_seconds(run, 1) for run in runs] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]
+
+
 def _mean_seconds(run: Callable[[], object], loops: int) -> float:
     start = time.perf_counter()
     for _ in range(loops):

@@ -70,3 +70,10 @@ def test_large_sparse_data_takes_this_solver():
     assert model.verify(data).ok
     truth = true_eigenvalues(data, 6)
     np.testing.assert_allclose(model.eigenvalues, truth, rtol=CONTRACT)
+
+
+@pytest.mark.parametrize("offset", [1.7e9, 1e14])
+def test_float32_search_sees_an_uncorrelated_column_with_a_large_mean(offset):
+    half = correlated(300, 200)
+    data = np.column_stack([np.vstack([half, half]), offset + np.repeat([-30, 30], 300)])
+    assert_exact(fit_with("krylov", data, 5), data)

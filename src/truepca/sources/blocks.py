@@ -17,6 +17,7 @@ from truepca.threads import share
 EVERY = slice(None)
 Block: TypeAlias = Any
 """A piece of the data in its own library. It has `@` and `.T`."""
+Strips: TypeAlias = Iterator[tuple[slice, Block]]
 
 _SCRATCH_BYTES = 2**28  # all threads' private sums together
 
@@ -150,10 +151,6 @@ class BlockReader(ABC):
         """Blocks of columns, for data with few rows."""
         return spans(self.n_columns, max(256, self.block_bytes // (8 * self.n_rows)))
 
-    def thin_origin(self, wanted: Floats, dtype: type) -> Floats:
-        """What `thin_blocks` can subtract, given the wish. The caller corrects for the rest."""
-        return wanted.astype(dtype).astype(np.float64)
-
     def thin_blocks(
         self, rows: Iterator[slice], origin: Floats, dtype: type
     ) -> Iterator[tuple[Block, Block]]:
@@ -177,9 +174,7 @@ class BlockReader(ABC):
         self, rows: Iterator[slice], origin: Floats | None, dtype: type
     ) -> Iterator[tuple[slice, Block]]:
         shift = self.shifter(dtype)
-        subtracted = (
-            self.put(origin, dtype) if origin is not None and self._shifts(origin) else None
-        )
+        subtracted = self.put(origin) if origin is not None and self._shifts(origin) else None
         for span in rows:
             yield span, shift(self.tile(span, EVERY), subtracted)
 
@@ -194,7 +189,7 @@ class BlockReader(ABC):
         root = None if self.weights is None else self.put(np.sqrt(self.weights)[:, None], dtype)
         shifts = factors is not None or self._shifts(origin)
         for span in columns:
-            block = shift(self.tile(EVERY, span), self.put(origin[span], dtype) if shifts else None)
+            block = shift(self.tile(EVERY, span), self.put(origin[span]) if shifts else None)
             if factors is not None:
                 block *= self.put(factors[span], dtype)
             if root is not None:
@@ -230,17 +225,21 @@ class _Shifter:
             self._buffer = np.empty(tile.size, self._buffer.dtype)
         by_column = abs(tile.strides[0]) < abs(tile.strides[1])
         block = self._buffer[: tile.size].reshape(tile.shape, order="F" if by_column else "C")
+        if origin is not None and tile.itemsize >= 4 and not np.can_cast(tile.dtype, block.dtype):
+            return np.asarray(np.subtract(tile, origin, out=block, casting="unsafe"))  # then round
         if origin is None or tile.dtype != block.dtype:
             np.copyto(block, tile, casting="unsafe")  # faster than casting inside the subtraction
             tile = block
         if origin is None:
             return block
-        if tile.shape[1] <= 128 and len(tile) % CHUNK_ROWS == 0 and tile.flags.c_contiguous:
-            # NumPy pays for each row that it starts, so short rows are joined into long ones.
-            if self._origin is not origin:
-                self._origin, self._repeated = origin, np.tile(origin, CHUNK_ROWS // 4)
-            shape = -1, len(self._repeated)
-            np.subtract(tile.reshape(shape), self._repeated, out=block.reshape(shape))
+        # NumPy pays for each row that it starts, so short rows are joined into long ones.
+        is_short = tile.shape[1] <= 128 and len(tile) % CHUNK_ROWS == 0 and tile.flags.c_contiguous
+        length = len(origin) * (CHUNK_ROWS // 4 if is_short else 1)
+        if self._origin is not origin or len(self._repeated) != length:
+            self._origin = origin
+            self._repeated = np.tile(origin.astype(block.dtype), length // len(origin))
+        if is_short:
+            np.subtract(tile.reshape(-1, length), self._repeated, out=block.reshape(-1, length))
         else:
-            np.subtract(tile, origin, out=block)
+            np.subtract(tile, self._repeated, out=block)
         return block

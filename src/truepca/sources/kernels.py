@@ -123,7 +123,7 @@ def thin_times(scores: Floats, block: Floats) -> Floats:
     """scoresᵀ @ block, likewise."""
     (height, width), count = block.shape, scores.shape[1]
     step = _panel_width(block, count)
-    if height > _PANEL_ROWS or width < 4 * step:
+    if height * count * step > _SMALL_PRODUCT or width < 2 * step:
         return scores.T @ block
     out = np.empty((count, width), block.dtype)
     np.matmul(scores.T, _panels(block, step), out=_panels(out, step))

@@ -14,6 +14,7 @@ from truepca.sources import checks
 from truepca.sources.base import Filler, Projection, Square
 from truepca.sources.blocks import EVERY, Block, add_up, nearest_to_mean, spans
 from truepca.sources.kernels import SPARSE_PRODUCT_DENSITY
+from truepca.sources.moments import Moments
 from truepca.sources.tiled import DOUBLE_SUM_ROUNDING, Tiled
 
 _ENTRIES_PER_BLOCK = 2**20
@@ -143,6 +144,10 @@ class Sparse(Tiled):
 
         self.run("Gram matrix", work, spans(self.n_rows, 256))
         return Square(matrix, matrix.diagonal().copy(), _rounding(np.diff(rows.indptr)))
+
+    def moments_and_gram(self) -> tuple[Moments, Square]:
+        moments = self.moments()
+        return moments, self.gram(moments.mean.origin + moments.mean.offset, None, None)
 
     def combine_rows(self, origin: Floats, mixtures: Floats) -> Floats:
         if origin.any():

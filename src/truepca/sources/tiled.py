@@ -9,7 +9,7 @@ import numpy as np
 from truepca.arrays import Floats
 from truepca.sources import checks
 from truepca.sources.base import Applied, Filler, Projection, Result, Source, Square
-from truepca.sources.blocks import EVERY, Block, BlockReader, add_up, spans
+from truepca.sources.blocks import EVERY, Block, BlockReader, Strips, add_up, spans
 from truepca.sources.kernels import SquareSum, measured_rounding, times_thin
 from truepca.sources.moments import UNDERFLOWED, Centre, Moments
 
@@ -43,15 +43,21 @@ class Tiled(BlockReader, Source):
 
     def _sums_by_strips(self, origin: Floats) -> Floats:
         """For rows so long that even a few of them would not fit a cache."""
-        result = np.empty((2, self.n_columns))
-        root = self.put(np.ones(self.n_rows) if self.weights is None else np.sqrt(self.weights))
+        sums = np.empty((2, self.n_columns))
 
         def work(columns: Iterator[slice]) -> None:
-            for span, block in self.column_blocks(columns, origin, None, np.float64):
-                result[:, span] = self.get(root @ block), self.get(self.column_squares(block))
+            for _ in self._summing(self.column_blocks(columns, origin, None, np.float64), sums):
+                pass
 
         self.run("moments", work, self.strips())
-        return result
+        return sums
+
+    def _summing(self, strips: Strips, sums: Floats) -> Strips:
+        """Pass the strips on, noting each column's sum and sum of squares."""
+        root = self.put(np.ones(self.n_rows) if self.weights is None else np.sqrt(self.weights))
+        for span, block in strips:
+            sums[:, span] = self.get(root @ block), self.get(self.column_squares(block))
+            yield span, block
 
     def cross(self, rough: bool = False) -> tuple[Moments, Square]:
         """The moments and, about the mean, BᵀB. `rough` allows float32 products."""
@@ -106,6 +112,10 @@ class Tiled(BlockReader, Source):
         rest = centre.seen_from(self.thin_origin(centre.origin, dtype))
         return Applied(sums, squares, (product - sums[:, None] * rest).T)
 
+    def thin_origin(self, wanted: Floats, dtype: type) -> Floats:
+        """What `thin_blocks` can subtract, given the wish. The caller corrects for the rest."""
+        return wanted if self.precision.is_double else wanted.astype(dtype).astype(np.float64)
+
     def _scored(
         self, rows: Iterator[slice], centre: Centre, vectors: Floats, dtype: type
     ) -> Iterator[tuple[Block, Block, Block]]:
@@ -125,32 +135,48 @@ class Tiled(BlockReader, Source):
 
         Unless `origin` is zero the caller finishes the centring, so any other origin may be used.
         """
-        rough = rough and self.multiplies_in_single
-        dtype = np.float32 if rough else np.float64
+        if rough and self.multiplies_in_single:
+            square = self._gram(origin, factors, basis, np.float32)
+            if _holds_in_single(square.spread / self.n_columns, np.ones(len(square.spread))):
+                return square
+        return self._gram(origin, factors, basis, np.float64)
+
+    def moments_and_gram(self) -> tuple[Moments, Square]:
+        """Both from one pass. The caller finishes the centring."""
+        origin, sums = self.origin(), np.empty((2, self.n_columns))
+        square = self._gram(origin, None, None, np.float64, sums)
+        return self._checked_moments(origin, *sums), square
+
+    def _gram(
+        self,
+        origin: Floats,
+        factors: Floats | None,
+        basis: Floats | None,
+        dtype: type,
+        sums: Floats | None = None,
+    ) -> Square:
         size = self.n_rows if basis is None else basis.shape[1]
         rotation = None if basis is None else self.put(basis)
 
         def work(columns: Iterator[slice]) -> tuple[Block, ...]:
             square = self.square_sum(size, dtype)
-            for _, block in self.column_blocks(columns, origin, factors, dtype):
+            strips = self.column_blocks(columns, origin, factors, dtype)
+            for _, block in strips if sums is None else self._summing(strips, sums):
                 square.add(block.T if rotation is None else block.T @ rotation)
             return square.matrix(), square.probed
 
         columns = spans(self.n_columns, self.square_depth(self.n_rows, self.n_columns, dtype))
         matrix, probed = self.total("Gram matrix", work, columns, size**2)
-        square = _square(matrix, probed, dtype)
-        if rough and not _holds_in_single(square.spread / self.n_columns, np.ones(size)):
-            return self.gram(origin, factors, basis)
-        return square
+        return _square(matrix, probed, dtype)
 
     def combine_rows(self, origin: Floats, mixtures: Floats) -> Floats:
         """UᵀB."""
         result = np.empty((mixtures.shape[1], self.n_columns))
-        left = self.put(mixtures.T)
+        left = self.put(mixtures)
 
         def work(columns: Iterator[slice]) -> None:
             for span, block in self.column_blocks(columns, origin, None, np.float64):
-                result[:, span] = self.get(left @ block)
+                result[:, span] = self.get(self.thin_times(left, block))
 
         self.run("components", work, self.strips())
         return result

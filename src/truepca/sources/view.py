@@ -172,9 +172,13 @@ class View:
 
     def gram(self, basis: Floats | None = None, rough: bool = False) -> Square:
         """AAᵀ; with a basis, (UᵀA)(UᵀA)ᵀ."""
-        origin, factors = self._column_terms()
-        centred = None if basis is None else self._without_mean(basis)
-        matrix, spread, rounding = self._tiled.gram(origin, factors, centred, rough)
+        if self._columns is None and self._is_centred and not (self.options.scale or rough):
+            moments, (matrix, spread, rounding) = self._tiled.moments_and_gram()
+            self._learn(moments)
+        else:
+            origin, factors = self._column_terms()
+            centred = None if basis is None else self._without_mean(basis)
+            matrix, spread, rounding = self._tiled.gram(origin, factors, centred, rough)
         if basis is None and self._is_centred:
             direction = self._mean_direction()
             pull = matrix @ direction
