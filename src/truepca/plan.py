@@ -45,7 +45,7 @@ class Plan(NamedTuple):
 
 def is_small(n_rows: int, n_columns: int) -> bool:
     """Whether an SVD ends before the other solvers have set themselves up."""
-    limit = 250_000 if n_rows >= n_columns else 500_000  # Gram takes three passes, not one
+    limit = 300_000 if n_rows >= n_columns else 500_000  # Gram takes three passes, not one
     return n_rows * n_columns * (min(n_rows, n_columns) + 24) <= limit
 
 

@@ -134,3 +134,18 @@ def test_a_sheet_is_as_large_as_its_values_whatever_it_declares(tmp_path, declar
             open_table(path)
     else:
         assert_array_equal(open_table(path).load().values, VALUES)
+
+
+def test_an_ods_sheet_with_a_far_stray_value_is_refused(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    gap = '<table:table-cell table:number-columns-repeated="1000"/>'
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr(
+            "content.xml",
+            f"<table:table><table:table-row>{cell}</table:table-row>"
+            '<table:table-row table:number-rows-repeated="90000"/>'
+            f"<table:table-row>{gap}{cell}</table:table-row></table:table>",
+        )
+    with pytest.raises(LimitError, match="so far apart"):
+        open_table(tmp_path / "t.ods")

@@ -94,3 +94,13 @@ def test_each_column_is_rounded_as_its_own_type(library, tmp_path):
     }
     truepca.fit(library(columns)).save(tmp_path / "m.npz")
     assert truepca.load(tmp_path / "m.npz").null.tolist() == [False] * 3 + [True] * 3
+
+
+def test_very_long_rows_are_verified_in_strips():
+    data, weights = correlated(40, 150_000) + 1e9, np.arange(40) % 3
+    model = truepca.fit(data, 2, sample_weight=weights)
+    assert_exact(model, data, weights)
+    peak, result = peak_bytes(lambda: model.verify(data, weights))
+    assert result.ok
+    assert peak < data.nbytes
+    assert not model.verify(data).ok

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from truepca.analysis import Analysis
 
 _DEFAULTS = FitFlags(n_components=None, scale=True, missing="impute")
-_ALWAYS_WRITTEN = ("report.html", "results.xlsx", "scores.csv", "model.npz")
 
 
 def analyze(
@@ -65,7 +64,9 @@ def analyze(
     table = files.open_table(file, read)
     folder = None if as_json and not (out or figures) else out or files.default_folder(file)
     if folder is not None:
-        files.check_folder(folder, _ALWAYS_WRITTEN, table.paths)
+        from truepca.report.folder import FILE_NAMES
+
+        files.check_folder(folder, FILE_NAMES, table.paths)
     with progress_bar(table) as progress:
         analysis = api.analyze(
             table,

@@ -2,8 +2,10 @@
 
 import re
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
+from xml.parsers import expat
 
 from truepca.files import limits
 
@@ -24,6 +26,9 @@ def check_workbook_size(path: Path) -> None:
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 with archive.open(name) as sheet:
                     _check_sheet(sheet)
+            elif name == "content.xml":
+                with archive.open(name) as content:
+                    _check_open_document(content)
 
 
 def _check_sheet(sheet: IO[bytes]) -> None:
@@ -41,6 +46,33 @@ def _check_sheet(sheet: IO[bytes]) -> None:
         what = f"A sheet reaches to cell {letters.decode()}{rows} and so spans more than {{}} cells"
         limits.check(_column(letters) * rows, limits.WORKBOOK_CELLS, what, _ADVICE)
         text = more
+
+
+def _check_open_document(content: IO[bytes]) -> None:
+    """An .ods file gives runs of empty rows and cells as counts, so a tiny one can span a lot."""
+    row = column = width = 0
+    what = "A sheet has values so far apart that it spans more than {} cells"
+
+    def repeats(attributes: dict[str, str], of: str) -> int:
+        count = attributes.get(f"table:number-{of}-repeated", "")
+        return int(count[:18]) if count.isdecimal() else 1
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, width
+        if tag == "table:table":
+            row = width = 0
+        elif tag == "table:table-row":
+            row, column = row + repeats(attributes, "rows"), 0
+        elif tag.endswith("table-cell"):
+            column += repeats(attributes, "columns")
+            if "office:value-type" in attributes:
+                width = max(width, column)
+                limits.check(row * width, limits.WORKBOOK_CELLS, what, _ADVICE)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    with suppress(expat.ExpatError):  # the reader proper reports damage
+        parser.ParseFile(content)
 
 
 def _column(letters: bytes) -> int:

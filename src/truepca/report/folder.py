@@ -12,7 +12,7 @@ from truepca.report import whole
 from truepca.report.language import Language
 from truepca.report.reproduce import python_call
 
-_NAMES = ("report.html", "results.xlsx", whole.SCORES, "model.npz")
+FILE_NAMES = ("report.html", "results.xlsx", whole.SCORES, "model.npz")
 _FIGURE_KINDS = ("png", "svg", "pdf")
 _FIGURE_DPI = 300
 
@@ -43,18 +43,18 @@ def write_report(
         raise OptionError(f"A report needs the result of truepca.analyze, not a {kind}.")
     if figures not in (None, *_FIGURE_KINDS):
         raise OptionError(f"figures must be one of {', '.join(_FIGURE_KINDS)}, not {figures!r}.")
-    files.check_folder(target, _NAMES, analysis.paths)
+    files.check_folder(target, FILE_NAMES, analysis.paths)
     from truepca.report.page import page_html
     from truepca.report.workbook import write_workbook
 
     command = command or python_call(analysis, lang)
     with files.output_folder(target, analysis.paths) as scratch:
-        page, workbook, scores, model = (scratch / name for name in _NAMES)
+        page, workbook, scores, model = (scratch / name for name in FILE_NAMES)
         page.write_text(page_html(analysis, say, command), encoding="utf-8")
         write_workbook(analysis, say, command, workbook)
         whole.write_scores(analysis, scores)
         files.save_model(analysis.model, analysis.table, model)
-        names = [*_NAMES, *_write_long_tables(analysis, scratch)]
+        names = [*FILE_NAMES, *_write_long_tables(analysis, scratch)]
         names += _write_figures(analysis, say, figures, scratch) if figures else []
         earlier = target / whole.SCORES
         is_same_result = earlier.is_file() and filecmp.cmp(scores, earlier, shallow=False)

@@ -16,6 +16,7 @@ from truepca.sources.moments import UNDERFLOWED, Centre, Moments
 DOUBLE_SUM_ROUNDING = 1e-13
 """The most that long float64 sums lose, which they do when the same value recurs."""
 
+_LONGEST_ROW = 2**16
 _SMALLEST_SINGLE_SQUARE = 1e-28  # below this, float32 products start to underflow
 
 
@@ -29,9 +30,14 @@ class Tiled(BlockReader, Source):
     ) -> Result:
         return work(self)
 
+    @property
+    def _is_flat(self) -> bool:
+        """Whether the data is better walked in strips of columns than in blocks of rows."""
+        return self.n_columns > 8 * self.n_rows and self.sparse_entries(self.n_rows) is None
+
     def moments(self) -> Moments:
         origin = self.origin()
-        if self.n_columns > 8 * self.n_rows and self.sparse_entries(self.n_rows) is None:
+        if self._is_flat:
             return self._checked_moments(origin, *self._sums_by_strips(origin))
 
         def work(rows: Iterator[slice]) -> tuple[Block, ...]:
@@ -99,6 +105,8 @@ class Tiled(BlockReader, Source):
         return self.total("refinement", work, self.thin_spans(width, np.float64), width**2)[0]
 
     def apply(self, centre: Centre, vectors: Floats, rough: bool = False) -> Applied:
+        if self.n_columns > _LONGEST_ROW and self._is_flat:
+            return self._apply_by_strips(centre, vectors)
         dtype = np.float32 if rough and self.multiplies_in_single else np.float64
 
         def work(rows: Iterator[slice]) -> tuple[Block, ...]:
@@ -111,6 +119,20 @@ class Tiled(BlockReader, Source):
         sums, squares, product = self.total("product", work, rows, vectors.size)
         rest = centre.seen_from(self.thin_origin(centre.origin, dtype))
         return Applied(sums, squares, (product - sums[:, None] * rest).T)
+
+    def _apply_by_strips(self, centre: Centre, vectors: Floats) -> Applied:
+        """Two passes, but no thread holds whole rows or sums as large as the vectors."""
+
+        def work(columns: Iterator[slice]) -> tuple[Block, ...]:
+            strips = self.column_blocks(columns, centre.origin, None, np.float64)
+            return add_up((block @ self.put(vectors[span]),) for span, block in strips)
+
+        root = np.ones(self.n_rows) if self.weights is None else np.sqrt(self.weights)
+        scores = self.total("scores", work, self.strips())[0]
+        scores -= np.outer(root, centre.offset @ vectors)
+        sums, product = root @ scores, self.combine_rows(centre.origin, scores)
+        product -= np.outer(sums, centre.offset)
+        return Applied(sums, (scores**2).sum(axis=0), product.T)
 
     def thin_origin(self, wanted: Floats, dtype: type) -> Floats:
         """What `thin_blocks` can subtract, given the wish. The caller corrects for the rest."""
