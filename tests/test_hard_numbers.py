@@ -160,3 +160,13 @@ def test_cut_inside_a_tie(k, seed):
     counts = np.r_[np.full(40, 30), np.random.default_rng(seed).integers(1, 29, 360)]
     data = np.eye(400, dtype=bool)[np.repeat(np.arange(400), counts)]
     assert_exact(truepca.fit(data, k), data)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("size", [1e-33, 1e-20, 1e-15])
+def test_dead_columns_of_embeddings(scale, size):
+    data = correlated(6000, 40).astype(np.float32)
+    data[:, [3, 17]] *= np.float32(size)
+    model = truepca.fit(data, 3, scale=scale)
+    assert_exact(model, data)
+    assert model.verify(data).ok

@@ -28,9 +28,9 @@ class Dense(Tiled):
     def sample(self, positions: Array) -> Array:
         return self.values[positions]
 
-    def cross(self, rough: bool = False) -> tuple[Moments, Square]:
+    def cross(self, rough: bool = False, is_scaled: bool = False) -> tuple[Moments, Square]:
         if not self.holds_bytes or self.weights is not None:
-            return super().cross(rough)
+            return super().cross(rough, is_scaled)
         # Bytes multiply in float32 with no rounding at all.
         origin = np.full(self.n_columns, 128.0 if self.values.dtype == np.uint8 else 0.0)
         sums, square = self.cross_about(origin, np.float32, _EXACT_BYTE_ROWS)

@@ -18,6 +18,7 @@ _SMALL_PRODUCT = 10**6  # m×n×k, up to which OpenBLAS multiplies without packi
 _SUM_ROWS = 2 * CHUNK_ROWS
 _PANEL_ROWS = 128
 _PROBE_EVERY = 32
+_UNDERFLOWING = 1e-28  # sums this small are found out by their size, not by the probe
 
 
 class SquareSum:
@@ -94,7 +95,7 @@ def _column_sums(block: Floats, root: Floats) -> Floats:
 def measured_rounding(probed: Iterable[Floats]) -> float:
     """The relative error of float32 sums: twice the worst seen, plus the rounding of the terms."""
     error, exact = probed
-    worst = np.max(np.abs(error) / np.where(exact > 0, exact, 1))
+    worst = np.max(np.abs(error) / np.where(exact > _UNDERFLOWING, exact, 1))
     return float(2 * worst + np.finfo(np.float32).eps)
 
 

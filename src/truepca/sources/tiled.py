@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from truepca.arrays import Floats
+from truepca.arrays import Array, Floats
 from truepca.sources import checks
 from truepca.sources.base import Applied, Filler, Projection, Result, Source, Square
 from truepca.sources.blocks import EVERY, Block, BlockReader, Strips, add_up, spans
@@ -16,6 +16,7 @@ from truepca.sources.moments import UNDERFLOWED, Centre, Moments
 DOUBLE_SUM_ROUNDING = 1e-13
 """The most that long float64 sums lose, which they do when the same value recurs."""
 
+_LIVE_SQUARE, _MOST_DEAD_COLUMNS = 1e-8, 8
 _LONGEST_ROW = 2**16
 _SMALLEST_SINGLE_SQUARE = 1e-28  # below this, float32 products start to underflow
 
@@ -65,12 +66,22 @@ class Tiled(BlockReader, Source):
             sums[:, span] = self.get(root @ block), self.get(self.column_squares(block))
             yield span, block
 
-    def cross(self, rough: bool = False) -> tuple[Moments, Square]:
+    def cross(self, rough: bool = False, is_scaled: bool = False) -> tuple[Moments, Square]:
         """The moments and, about the mean, BᵀB. `rough` allows float32 products."""
         origin = self.origin()
         if rough and self.multiplies_in_single:
             sums, square = self.cross_about(origin, np.float32)
-            if _holds_in_single(square.spread / (self.weight or 1), sums):
+            mean_squares = square.spread / (self.weight or 1)
+            lost = np.flatnonzero(~_holds_in_single(mean_squares, sums))
+            # Embeddings have a few dead columns, near 1e-33. Unscaled, they count for nothing.
+            is_negligible = not is_scaled and _LIVE_SQUARE < mean_squares.max() < np.inf
+            if len(lost) <= (_MOST_DEAD_COLUMNS if is_negligible else 0):
+                for column in lost.tolist():
+                    strip = iter([slice(column, column + 1)])
+                    exact = np.empty((2, self.n_columns))
+                    next(self._summing(self.column_blocks(strip, origin, None, np.float64), exact))
+                    sums[column], square.spread[column] = exact[:, column]
+                    square.matrix[column, column] = square.spread[column]
                 return self.recentre(origin, sums, square)
         return self.recentre(origin, *self.cross_about(origin, np.float64))
 
@@ -159,7 +170,7 @@ class Tiled(BlockReader, Source):
         """
         if rough and self.multiplies_in_single:
             square = self._gram(origin, factors, basis, np.float32)
-            if _holds_in_single(square.spread / self.n_columns, np.ones(len(square.spread))):
+            if _holds_in_single(square.spread / self.n_columns, np.ones(len(square.spread))).all():
                 return square
         return self._gram(origin, factors, basis, np.float64)
 
@@ -275,7 +286,7 @@ def _square(matrix: Floats, probed: Floats, dtype: type) -> Square:
     return Square(matrix, matrix.diagonal().copy(), rounding)
 
 
-def _holds_in_single(mean_squares: Floats, sums: Floats) -> bool:
+def _holds_in_single(mean_squares: Floats, sums: Floats) -> Array:
     constant = (mean_squares == 0) & (sums == 0)
     in_range = (mean_squares > _SMALLEST_SINGLE_SQUARE) & (mean_squares < np.inf)
-    return bool((constant | in_range).all())
+    return np.asarray(constant | in_range)

@@ -143,7 +143,7 @@ class View:
 
     def covariance(self, rough: bool = False) -> Square:
         """AᵀA."""
-        moments, (matrix, spread, rounding) = self._tiled.cross(rough)
+        moments, (matrix, spread, rounding) = self._tiled.cross(rough, self.options.scale)
         columns = self._learn(moments)
         if not self._is_centred:
             mean = np.sqrt(moments.weight) * (moments.mean.origin + moments.mean.offset)
