@@ -1,6 +1,5 @@
 import os
 
-import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -16,23 +15,18 @@ DATA = correlated(12_000, 20) + 1e6
 
 
 @pytest.fixture(scope="module")
-def client():
-    settings = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-    }
-    with LocalCluster(**settings) as cluster, Client(cluster, set_as_default=False) as client:
-        yield client
-        client.wait_for_workers(2)  # closing while a killed worker restarts can hang
+def cluster():
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        yield cluster
 
 
 @pytest.fixture
-def on_cluster(client):
-    client.wait_for_workers(2)
-    with client.as_current(), dask.config.set(scheduler=client):
+def on_cluster(cluster):
+    with Client(cluster) as client:
         yield client
+        client.wait_for_workers(2, timeout=60)  # a killed worker is back before anything closes
 
 
 def test_transform_is_lazy():
