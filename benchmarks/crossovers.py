@@ -6,7 +6,7 @@ python -m benchmarks.crossovers [small] [dense] [sparse]
 import sys
 from functools import partial
 
-from benchmarks.timing import best_seconds, duration, print_row
+from benchmarks.timing import best_of_each, duration, print_row
 from benchmarks.workloads import counts, dense
 from truepca import engine
 from truepca.options import Options
@@ -23,13 +23,16 @@ SMALL = [
     (12, 400),
     (30, 900),
 ]
-DENSE = [(1000, 1000), (3000, 1500), (1200, 4000), (12_000, 2500), (4000, 3000)]
+DENSE = [(1000, 1000), (3000, 1500), (1200, 4000), (12_000, 2500), (4000, 3000), (1800, 25_000)]
 SPARSE = [
     (40_000, 300, 12),
     (20_000, 1000, 20),
     (30_000, 1500, 100),
     (10_000, 3000, 40),
     (1500, 9000, 60),
+    (700, 30_000, 250),
+    (3000, 60_000, 120),
+    (2000, 25_000, 1500),
 ]
 SWEEPS = {
     "small": [(partial(dense, *shape), (2, min(shape))) for shape in SMALL],
@@ -53,10 +56,9 @@ def main():
             data = make()
             for k in ks:
                 fit = partial(engine.fit, data, Options(k))
-                times = {
-                    solver: best_seconds(partial(fit, route=Plan(solver, None, 10**6, 10**6)), 2)
-                    for solver in rivals(sweep, data.shape)
-                }
+                solvers = rivals(sweep, data.shape)
+                runs = [partial(fit, route=Plan(solver, None, 10**6, 10**6)) for solver in solvers]
+                times = dict(zip(solvers, best_of_each(runs, 2), strict=True))
                 chosen = fit().solver
                 ratio = times[chosen] / min(times.values())
                 worst = max(worst, ratio)

@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import truepca
-from benchmarks.timing import best_seconds, duration, print_row
+from benchmarks.timing import best_of_each, best_seconds, duration, print_row
 from benchmarks.workloads import counts, dense
 
 
@@ -94,7 +94,8 @@ def containers():
                 partial(truepca.PCA(5).fit_transform, data),
                 partial(PCA(5).fit_transform, data),
             )
-    for shape in ((3000, 400, 10), (200_000, 150, 8), (20_000, 6000, 50), (800, 40_000, 300)):
+    tall = (3000, 400, 10), (200_000, 150, 8), (20_000, 6000, 50)
+    for shape in (*tall, (800, 40_000, 300), (11_000, 130_000, 160)):
         data = counts(*shape)
         for holder, k in ((data, 1), (data, 20), (sp.csc_array(data), 20)):
             job = f"`PCA.fit_transform` {holder.format} {shape[:2]}, k={k}"
@@ -150,7 +151,7 @@ def main():
     print_row(["job", "truepca", "peer", "gain"], is_header=True)
     for group in sys.argv[1:] or groups:
         for job, ours, theirs in groups[group]():
-            times = best_seconds(ours, 2), best_seconds(theirs, 2)
+            times = best_of_each([ours, theirs], 3)
             print_row([job, *map(duration, times), f"{times[1] / times[0]:.2f}×"])
 
 

@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 
 import truepca
 from benchmarks.fit import true_eigenvalues
-from benchmarks.timing import best_seconds, duration, print_row
+from benchmarks.timing import best_of_each, duration, print_row
 from benchmarks.workloads import WORKLOADS
 
 
@@ -46,10 +46,11 @@ def main():
     if find_spec("sklearnex"):
         jobs["scikit-learn-intelex `fit`"] = lambda: with_intel(data, k)
     print_row(["{:,}×{:,}, k={}".format(*data.shape, k), "time", "error"], is_header=True)
-    for name, job in jobs.items():
+    times = best_of_each(list(jobs.values()), 7)
+    for (name, job), time in zip(jobs.items(), times, strict=True):
         values = job()
         error = "" if values is None else f"{np.abs(values / truth - 1).max():.0e}"
-        print_row([name, duration(best_seconds(job, 5)), error])
+        print_row([name, duration(time), error])
 
 
 if __name__ == "__main__":

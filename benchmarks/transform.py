@@ -9,12 +9,12 @@ from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
 
 import truepca
-from benchmarks.timing import best_seconds, duration, print_row
+from benchmarks.timing import best_of_each, duration, print_row
 from benchmarks.workloads import WORKLOADS, dense
 
 
 def compare(job, ours, theirs):
-    times = best_seconds(ours), best_seconds(theirs)
+    times = best_of_each([ours, theirs], 3)
     print_row([job, *map(duration, times), f"{times[1] / times[0]:.2f}×"])
 
 

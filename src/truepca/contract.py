@@ -60,10 +60,10 @@ def precision_of_columns(precisions: list[Precision]) -> Precision:
 
 def orient(components: Floats, precision: Precision) -> Floats:
     """Make each row's largest entry positive. Of entries that tie, the first decides."""
-    size = np.abs(components)
-    tied = np.maximum.reduce(size, 1) * (1 - precision.tie_tolerance) <= size.T
-    leaders = components[np.arange(len(size)), tied.argmax(0)]
-    oriented: Floats = np.multiply(components, np.sign(leaders)[:, None], order="C")
+    size = np.abs(components, order="C")
+    tied = size >= np.maximum.reduce(size, 1, keepdims=True) * (1 - precision.tie_tolerance)
+    leaders = components[np.arange(len(size)), tied.argmax(1)]
+    oriented: Floats = np.multiply(components, np.sign(leaders)[:, None], out=size)
     return oriented
 
 

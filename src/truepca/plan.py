@@ -7,7 +7,7 @@ them against the solvers.
 from typing import Literal, NamedTuple
 
 from truepca.memory import refusal
-from truepca.solvers.krylov import BLOCK, FIRST_COUNT, block_size
+from truepca.solvers.krylov import BLOCK, FIRST_COUNT, block_size, iterates_on_rows
 from truepca.solvers.lanczos import basis_size
 from truepca.sources.kernels import SPARSE_PRODUCT_DENSITY
 
@@ -33,6 +33,12 @@ class Job(NamedTuple):
     single: bool = False
     """Whether the products can be in float32."""
     in_parts: bool = False
+
+    @property
+    def iterated_size(self) -> int:
+        """The length of the vectors in Krylov's basis."""
+        on_rows = iterates_on_rows(self.n_rows, self.n_columns, self.sparse_entries is not None)
+        return self.n_rows if on_rows and not self.in_parts else self.n_columns
 
 
 class Plan(NamedTuple):
@@ -100,7 +106,7 @@ def _product_seconds(job: Job, count: int) -> float:
         work = job.sparse_entries + 8 * (job.n_rows + job.n_columns)
         product = work * _SPARSE_THIN * (BLOCK / block_size(count, True)) ** 0.6
     held = basis_size(count, BLOCK)
-    upkeep = job.n_columns * held * 3 * _THIN + held**3 * _EIGH / BLOCK / 8 + 2e-5
+    upkeep = job.iterated_size * held * 3 * _THIN + held**3 * _EIGH / BLOCK / 8 + 2e-5
     return product * (2 if job.in_parts else 1) + upkeep + job.in_parts * _SCHEDULE / BLOCK
 
 
@@ -113,7 +119,8 @@ def _direct_memory(job: Job) -> int:
 
 def _krylov_memory(job: Job, count: int) -> int:
     held = basis_size(count, BLOCK) + 8 * count  # the closing step works on all pairs at once
-    return 8 * (2 * held * job.n_columns + 3 * held**2) + 16 * (job.sparse_entries or 0)
+    numbers = max(2 * held * job.iterated_size, 3 * count * job.n_columns) + 3 * held**2
+    return 8 * numbers + 28 * (job.sparse_entries or 0)
 
 
 def _most_krylov_pairs(job: Job, memory: int) -> int:

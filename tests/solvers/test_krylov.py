@@ -4,6 +4,7 @@ import scipy.sparse as sp
 
 import truepca
 from benchmarks.fit import true_eigenvalues
+from benchmarks.workloads import counts
 from tests.exactness import assert_exact, correlated, fit_with, with_singular_values
 from truepca import engine
 from truepca.errors import ConvergenceError
@@ -77,3 +78,21 @@ def test_float32_search_sees_an_uncorrelated_column_with_a_large_mean(offset):
     half = correlated(300, 200)
     data = np.column_stack([np.vstack([half, half]), offset + np.repeat([-30, 30], 300)])
     assert_exact(fit_with("krylov", data, 5), data)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sp.csr_array])
+@pytest.mark.parametrize(
+    "singular_values",
+    [np.logspace(0, -7, 25), np.r_[np.ones(40), np.full(20, 0.5)], np.array([3, 2, 1])],
+    ids=["steep", "repeated", "rank 3"],
+)
+def test_wide_data_is_exact_from_the_side_of_the_rows(container, singular_values):
+    data = with_singular_values(120, 1500, singular_values) + 100
+    assert_exact(fit_with("krylov", container(data), 25), data)
+
+
+@pytest.mark.parametrize("k", [1, 12])
+@pytest.mark.parametrize("scale", [False, True])
+def test_counts_with_common_columns(k, scale):
+    data, weights = counts(6000, 300, 40), np.arange(6000) % 3
+    assert_exact(fit_with("krylov", data, k, weights, scale=scale), data.toarray(), weights)

@@ -51,8 +51,7 @@ def on_host(array):
     return np.from_dlpack(array) if hasattr(array, "__dlpack__") else np.asarray(array)
 
 
-@pytest.mark.parametrize(("kind", "solver"), ROUTES)
-@pytest.mark.parametrize(
+each_set_of_options = pytest.mark.parametrize(
     ("options", "weights"),
     [
         ({}, None),
@@ -61,6 +60,10 @@ def on_host(array):
     ],
     ids=["plain", "weighted", "uncentred"],
 )
+
+
+@pytest.mark.parametrize(("kind", "solver"), ROUTES)
+@each_set_of_options
 def test_same_answer(kind, solver, options, weights):
     data = (WHOLE | IN_PARTS)[kind](DATA)
     if solver is None:
@@ -76,6 +79,19 @@ def test_same_answer(kind, solver, options, weights):
     scores = (DATA - model.mean) / model.scale @ model.components.T
     scores /= np.sqrt(model.eigenvalues) if options.get("whiten") else 1
     np.testing.assert_allclose(on_host(model.transform(data)), scores, atol=ROUNDING)
+
+
+@pytest.mark.parametrize("kind", ["array", "polars", "csr", "strict", "torch"])
+@pytest.mark.parametrize("solver", ["gram", "krylov"])
+@each_set_of_options
+def test_same_answer_when_wide(kind, solver, options, weights):
+    values = np.where(np.random.default_rng(0).random((50, 700)) < 0.97, 0, correlated(50, 700))
+    values[:, 5], values[:, 6] = values[:, 5] + 1e7, 3.3
+    weights = None if weights is None else weights[:50]
+    data = pl.DataFrame(values) if kind == "polars" else WHOLE[kind](values)
+    model = fit_with(solver, data, 4, weights, **options)
+    assert_exact(model, values, weights)
+    assert model.verify(data, weights).ok
 
 
 @pytest.mark.parametrize("kind", WHOLE | IN_PARTS)

@@ -12,9 +12,15 @@ from truepca.sources.view import View
 def solve(view: View, request: Request) -> Spectrum:
     # Centred rows sum to 0. That eigenvalue is known, and needs no pass to refine it.
     bounded = request._replace(needed=lambda values: min(request.needed(values), view.rank_bound))
-    values, mixtures, error = refined_spectrum(
+    of_rows = refined_spectrum(
         lambda rough: view.gram(rough=rough), lambda basis: view.gram(basis).matrix, bounded, view
     )
+    return carried_over(of_rows, view, request)
+
+
+def carried_over(of_rows: Spectrum, view: View, request: Request) -> Spectrum:
+    """From eigenvectors of AAᵀ, which mix the rows, to those of AᵀA."""
+    values, mixtures, error = of_rows
     values = values[: view.rank_bound]
     # A mixture of rows with no variance is rounding noise, and points nowhere.
     count = min(request.needed(values), np.count_nonzero(values > error))

@@ -1,15 +1,22 @@
 """Block Krylov on the covariance without forming it: for sparse data, or large on both sides."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
 import numpy as np
 
 from truepca.arrays import Floats
 from truepca.contract import BACKWARD_ERROR
 from truepca.solvers.base import GaveUpError, Request, Spectrum
 from truepca.solvers.convergence import Goal, Operator
+from truepca.solvers.gram import carried_over
 from truepca.solvers.lanczos import leading_pairs
 from truepca.sources.tiled import Tiled
 from truepca.sources.view import View
 from truepca.threads import single_threaded_blas
+
+_Product: TypeAlias = Callable[[Floats, bool], Floats]
 
 BLOCK = 16
 FIRST_COUNT = 16
@@ -21,23 +28,40 @@ _SINGLE_JITTER = 1e-6
 
 
 def solve(view: View, request: Request) -> Spectrum:
-    total = view.columns.total_variance
     if view.width == 0:
         return Spectrum(np.zeros(0), np.zeros((0, 0)), 0.0)
-    operator = Operator(
-        lambda rows: view.apply(rows.T).T / total, view.width, request.most_products
-    )
-    count = request.k or FIRST_COUNT
+    source = view.source
     with single_threaded_blas():
-        while True:
-            count = min(count, view.width)
-            values, vectors, error = _exact_pairs(view, operator, count)
-            needed = min(request.needed(values * total), view.width)
-            if needed <= count or len(values) < count:
-                return Spectrum(values * total, vectors, error * total)
-            count = max(needed + needed // 4, 2 * count)
-            if 3 * needed > operator.budget or count > request.most_pairs:
-                raise GaveUpError
+        if isinstance(source, Tiled) and iterates_on_rows(
+            source.n_rows, source.n_columns, source.sparse_entries(1) is not None
+        ):
+            of_rows = _spectrum(view, request, view.apply_gram, source.n_rows)
+            return carried_over(of_rows, view, request)
+        return _spectrum(view, request, view.apply, view.width)
+
+
+def iterates_on_rows(n_rows: int, n_columns: int, is_sparse: bool) -> bool:
+    """AAᵀ has the same eigenvalues, and on wide data its basis is far cheaper to keep."""
+    return n_columns > (2 if is_sparse else 10) * n_rows
+
+
+def _spectrum(view: View, request: Request, apply: _Product, size: int) -> Spectrum:
+    total, most = view.columns.total_variance, min(size, view.width)
+
+    def multiply(rows: Floats, rough: bool = False) -> Floats:
+        return apply(rows.T, rough).T / total
+
+    operator = Operator(multiply, size, request.most_products)
+    count = request.k or FIRST_COUNT
+    while True:
+        count = min(count, most)
+        values, vectors, error = _exact_pairs(view, operator, partial(multiply, rough=True), count)
+        needed = min(request.needed(values * total), most)
+        if needed <= count or len(values) < count:
+            return Spectrum(values * total, vectors, error * total)
+        count = max(needed + needed // 4, 2 * count)
+        if 3 * needed > operator.budget or count > request.most_pairs:
+            raise GaveUpError
 
 
 def block_size(count: int, is_sparse: bool) -> int:
@@ -51,14 +75,16 @@ def _block(view: View, count: int) -> int:
     )
 
 
-def _exact_pairs(view: View, operator: Operator, count: int) -> tuple[Floats, Floats, float]:
+def _exact_pairs(
+    view: View, operator: Operator, roughly: Callable[[Floats], Floats], count: int
+) -> tuple[Floats, Floats, float]:
     """Find the pairs in tiers: those that drown the rest are taken out before the next search."""
     precision = view.precision
     goal = Goal(
         count, _MARGIN * precision.eigenvalue_tolerance, _MARGIN * precision.residual_tolerance
     )
-    start = _rough_vectors(view, operator, goal)
-    values, vectors, floor = np.zeros(0), np.zeros((0, view.width)), 0.0
+    start = _rough_vectors(view, operator, roughly, goal)
+    values, vectors, floor = np.zeros(0), np.zeros((0, operator.size)), 0.0
     while len(values) < count:
         goal = goal._replace(k=count - len(values), negligible=floor)
         found, directions = leading_pairs(operator, goal, _block(view, goal.k), start, vectors)
@@ -71,13 +97,14 @@ def _exact_pairs(view: View, operator: Operator, count: int) -> tuple[Floats, Fl
     return values[order], vectors[order], floor
 
 
-def _rough_vectors(view: View, operator: Operator, goal: Goal) -> Floats | None:
+def _rough_vectors(
+    view: View, operator: Operator, roughly: Callable[[Floats], Floats], goal: Goal
+) -> Floats | None:
     """Search in float32, at twice the speed. One float64 step then checks the result."""
     if not view.suits_single:
         return None
-    total = view.columns.total_variance
     rough = Operator(
-        lambda rows: view.apply(rows.T, rough=True).T / total,
+        roughly,
         operator.size,
         operator.budget,
         noise=goal.value_tolerance * _SINGLE_RANGE,

@@ -157,6 +157,14 @@ class BlockReader(ABC):
         """As `row_blocks`, for products with a few vectors. These need not be dense."""
         return self.row_blocks(rows, origin, dtype)
 
+    def thin_strips(self, origin: Floats, width: int, dtype: type) -> list[slice]:
+        """Blocks of columns for a product with `width` vectors."""
+        return self.strips()
+
+    def thin_column_blocks(self, columns: Iterator[slice], origin: Floats, dtype: type) -> Strips:
+        """Those blocks of B. They need not be dense, nor use the origin, unless that is zero."""
+        return self.column_blocks(columns, origin, None, dtype)
+
     def row_blocks(
         self, rows: Iterator[slice], origin: Floats, dtype: type
     ) -> Iterator[tuple[Block, Block]]:

@@ -10,11 +10,12 @@ import scipy.sparse as sp
 
 from truepca.arrays import Array, Floats
 from truepca.contract import precision_of
-from truepca.sources import checks
+from truepca.sources import checks, sparse_kernels
 from truepca.sources.base import Filler, Projection, Square
-from truepca.sources.blocks import EVERY, Block, add_up, nearest_to_mean, spans
+from truepca.sources.blocks import EVERY, Block, Strips, add_up, nearest_to_mean, spans
 from truepca.sources.kernels import SPARSE_PRODUCT_DENSITY
 from truepca.sources.moments import Moments
+from truepca.sources.sparse_kernels import compressed, split_if_quicker, transposed, with_values
 from truepca.sources.tiled import DOUBLE_SUM_ROUNDING, Tiled
 
 _ENTRIES_PER_BLOCK = 2**20
@@ -35,6 +36,8 @@ class Sparse(Tiled):
         self.stored = int(self.matrix.nnz)
         self.precision = precision_of(matrix.dtype)
         self._blocks: dict[tuple[int, int, type], tuple[Any, Floats]] = {}
+        self._transposes: dict[bool, Sparse] = {}
+        self._may_split = self.stored > _ENTRIES_FOR_THREADS
 
     def sparse_entries(self, n_rows: int) -> int:
         return self.stored * n_rows // max(self.n_rows, 1)
@@ -77,7 +80,8 @@ class Sparse(Tiled):
     def thin_spans(self, width: int, dtype: type) -> list[slice]:
         entries = max(_ENTRIES_PER_BLOCK, 32 * self.n_columns)  # each block yields d×width sums
         count = max(self.stored // entries, self.n_rows * max(width, 64) // _SCORES_PER_BLOCK)
-        count = 4 * (count // 4 + 1) if self.stored > _ENTRIES_FOR_THREADS else 1
+        is_shared = self.stored * min(width, 4) > 4 * _ENTRIES_FOR_THREADS
+        count = 4 * (count // 4 + 1) if is_shared or count > 1 else 1
         marks = np.linspace(0, self.stored + self.n_rows, count + 1)
         edges = np.searchsorted(self.matrix.indptr + np.arange(self.n_rows + 1), marks)
         return [slice(*pair) for pair in pairwise(np.unique(edges).tolist())] or [slice(0, 0)]
@@ -88,31 +92,57 @@ class Sparse(Tiled):
         for span in rows:
             key = span.start, span.stop, dtype
             if key not in self._blocks:  # kept, since an iterative solver comes back many times
-                self._blocks[key] = self._weighted(span, dtype)
+                block, root = self._weighted(span, dtype, self._origin)
+                # Only an iteration asks for float32, and only its many products repay a split.
+                is_repaid = dtype is np.float32 and self._may_split
+                self._blocks[key] = split_if_quicker(block) if is_repaid else block, root
             yield self._blocks[key]
 
-    def _weighted(self, span: slice, dtype: type) -> tuple[Any, Floats]:
-        block = self._shifted(span)
+    def thin_strips(self, origin: Floats, width: int, dtype: type) -> list[slice]:
+        return self._transpose(origin).thin_spans(width, dtype)
+
+    def thin_column_blocks(self, columns: Iterator[slice], origin: Floats, dtype: type) -> Strips:
+        transpose = self._transpose(origin)
+        for span in columns:
+            block, _ = next(transpose.thin_blocks(iter([span]), transpose.origin(), dtype))
+            yield span, transposed(block)
+
+    def _transpose(self, origin: Floats) -> "Sparse":
+        """Bᵀ, about the zero origin if that is what is wanted, and otherwise about our own."""
+        is_shifted = bool(self._origin.any() and origin.any())
+        if is_shifted not in self._transposes:
+            rows, _ = self._weighted(slice(0, self.n_rows), np.float64, self._origin * is_shifted)
+            self._transposes[is_shifted] = transpose = Sparse(transposed(rows))
+            transpose._origin, transpose._may_split = np.zeros(self.n_rows), False
+        return self._transposes[is_shifted]
+
+    def _weighted(self, span: slice, dtype: type, origin: Floats) -> tuple[Any, Floats]:
+        block = self._shifted(span, origin)
         root = np.ones(block.shape[0]) if self.weights is None else np.sqrt(self.weights[span])
         values = block.data
         if self.weights is not None:
             values = values * np.repeat(root, np.diff(block.indptr))
-        return _with_values(block, values.astype(dtype, copy=False)), root.astype(dtype)
+        return with_values(block, values.astype(dtype, copy=False)), root.astype(dtype)
 
-    def _shifted(self, span: slice) -> Any:
+    def _shifted(self, span: slice, origin: Floats) -> Any:
         starts = self.matrix.indptr[span.start : span.stop + 1]
-        entries = slice(starts[0], starts[-1])
-        block = sp.csr_array((len(starts) - 1, self.n_columns))
-        block.data, block.indices = self.matrix.data[entries], self.matrix.indices[entries]
-        block.indptr = starts - starts[0]
-        if not self._origin.any():
+        entries, shape = slice(starts[0], starts[-1]), (len(starts) - 1, self.n_columns)
+        values, indices = self.matrix.data[entries], self.matrix.indices[entries]
+        block = compressed(sp.csr_array, shape, values, indices, starts - starts[0])
+        if not origin.any():
             return block
-        return block - sp.csr_array(np.ones((block.shape[0], 1))) @ sp.csr_array(self._origin[None])
+        return block - sp.csr_array(np.ones((block.shape[0], 1))) @ sp.csr_array(origin[None])
+
+    def times_thin(self, block: Block, thin: Block) -> Block:
+        return sparse_kernels.times_thin(block, thin)
+
+    def thin_times(self, scores: Block, block: Block) -> Block:
+        return sparse_kernels.thin_times(scores, block)
 
     def column_squares(self, block: Block) -> Block:
         if not sp.issparse(block):
             return super().column_squares(block)
-        return np.ones(block.shape[0]) @ _with_values(block, block.data**2)
+        return self.thin_times(np.ones((block.shape[0], 1)), with_values(block, block.data**2))[0]
 
     def cross_about(self, origin: Floats, dtype: type, height: int = 0) -> tuple[Floats, Square]:
         if self.stored > SPARSE_PRODUCT_DENSITY * self.n_rows * self.n_columns:
@@ -131,12 +161,12 @@ class Sparse(Tiled):
         self, origin: Floats, factors: Floats | None, basis: Floats | None, rough: bool = False
     ) -> Square:
         is_sparse = self.stored <= SPARSE_PRODUCT_DENSITY * self.n_rows * self.n_columns
-        if basis is not None or not is_sparse or (self._origin.any() and not origin.any()):
+        if basis is not None or not is_sparse:
             return super().gram(origin, factors, basis, rough)
-        rows, _ = self._weighted(slice(0, self.n_rows), np.float64)
+        rows, _ = self._weighted(slice(0, self.n_rows), np.float64, self._origin * origin.any())
         if factors is not None:
-            rows = _with_values(rows, rows.data * factors[rows.indices])
-        matrix, columns = np.empty((self.n_rows, self.n_rows)), rows.T.tocsr()
+            rows = with_values(rows, rows.data * factors[rows.indices] ** 2)
+        matrix, columns = np.empty((self.n_rows, self.n_rows)), self._transpose(origin).matrix
 
         def work(pieces: Iterator[slice]) -> None:
             for span in pieces:
@@ -149,12 +179,6 @@ class Sparse(Tiled):
         moments = self.moments()
         return moments, self.gram(moments.mean.origin + moments.mean.offset, None, None)
 
-    def combine_rows(self, origin: Floats, mixtures: Floats) -> Floats:
-        if origin.any():
-            return super().combine_rows(origin, mixtures)
-        roots = 1 if self.weights is None else np.sqrt(self.weights)[:, None]
-        return np.ascontiguousarray((self.matrix.T @ (mixtures * roots)).T, np.float64)
-
     def project(self, projection: Projection, fill: Filler | None = None) -> Any:
         result: Floats = np.empty((self.n_rows, projection.matrix.shape[1]), projection.dtype)
         matrix = np.ascontiguousarray(projection.matrix, np.float64)
@@ -165,7 +189,8 @@ class Sparse(Tiled):
 
         def work(rows: Iterator[slice]) -> None:
             for span in rows:
-                np.add(self._shifted(span) @ matrix, rest, out=result[span])
+                mapped = self.times_thin(self._shifted(span, self._origin), matrix)
+                np.add(mapped, rest, out=result[span])
 
         self.run("projection", work, self.thin_spans(matrix.shape[1], np.float64))
         if not np.isfinite(result[:, :1]).all():
@@ -185,10 +210,3 @@ class Sparse(Tiled):
 def _rounding(terms: Array) -> float:
     """A sparse product adds its terms one after another, so long sums lose more than BLAS's."""
     return DOUBLE_SUM_ROUNDING * max(1, min(int(terms.max(initial=0)), _ENTRIES_PER_BLOCK) / 2000)
-
-
-def _with_values(block: Any, values: Array) -> Any:
-    """The same pattern with other values. SciPy's constructor would copy slices of an array."""
-    twin = sp.csr_array(block.shape, dtype=values.dtype)
-    twin.data, twin.indices, twin.indptr = values, block.indices, block.indptr
-    return twin

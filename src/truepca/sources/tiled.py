@@ -202,16 +202,36 @@ class Tiled(BlockReader, Source):
         matrix, probed = self.total("Gram matrix", work, columns, size**2)
         return _square(matrix, probed, dtype)
 
+    def apply_gram(
+        self, origin: Floats, factors: Floats | None, vectors: Floats, rough: bool = False
+    ) -> Floats:
+        """What `gram` forms, times a few vectors. The caller finishes the centring likewise."""
+        dtype = np.float32 if rough and self.multiplies_in_single else np.float64
+        left = self.put(vectors, dtype)
+
+        def there_and_back(span: slice, block: Block) -> Block:
+            combined = self.thin_times(left, block).T
+            if factors is not None:
+                combined = combined * self.put(factors[span, None] ** 2, dtype)
+            return self.times_thin(block, combined)
+
+        def work(columns: Iterator[slice]) -> tuple[Block, ...]:
+            strips = self.thin_column_blocks(columns, origin, dtype)
+            return add_up((there_and_back(*strip),) for strip in strips)
+
+        columns = self.thin_strips(origin, vectors.shape[1], dtype)
+        return self.total("product", work, columns, vectors.size)[0]
+
     def combine_rows(self, origin: Floats, mixtures: Floats) -> Floats:
-        """UᵀB."""
+        """UᵀB. Sparse data may use another origin, as for `gram`."""
         result = np.empty((mixtures.shape[1], self.n_columns))
         left = self.put(mixtures)
 
         def work(columns: Iterator[slice]) -> None:
-            for span, block in self.column_blocks(columns, origin, None, np.float64):
+            for span, block in self.thin_column_blocks(columns, origin, np.float64):
                 result[:, span] = self.get(self.thin_times(left, block))
 
-        self.run("components", work, self.strips())
+        self.run("components", work, self.thin_strips(origin, len(result), np.float64))
         return result
 
     def centred_rows(self) -> tuple[Moments, Floats]:

@@ -165,10 +165,18 @@ class View:
     def apply(self, vectors: Floats, rough: bool = False) -> Floats:
         """AᵀAV."""
         centre = self._centre
-        if rough and self._mean_length <= _ROUGH_OFFSET * np.sqrt(self.columns.total_variance):
+        if rough and self._is_near_zero:
             centre = Centre(np.zeros_like(centre.origin), centre.origin + centre.offset)
         product = self.source.apply(centre, self._widen(vectors), rough).product
         return self._narrow(product.T).T / self.columns.divisor
+
+    def apply_gram(self, mixtures: Floats, rough: bool = False) -> Floats:
+        """AAᵀU."""
+        origin, factors = self._column_terms()
+        if rough and self._is_near_zero:
+            origin = np.zeros_like(origin)
+        product = self._tiled.apply_gram(origin, factors, self._without_mean(mixtures), rough)
+        return self._without_mean(product) / self.columns.divisor
 
     def gram(self, basis: Floats | None = None, rough: bool = False) -> Square:
         """AAᵀ; with a basis, (UᵀA)(UᵀA)ᵀ."""
@@ -195,6 +203,10 @@ class View:
         if self._is_centred and self._mean_length <= _FINE_OFFSET * np.sqrt(least_variance):
             origin = np.zeros_like(origin)
         return self._narrow(self._tiled.combine_rows(origin, self._without_mean(mixtures)))
+
+    @property
+    def _is_near_zero(self) -> bool:
+        return bool(self._mean_length <= _ROUGH_OFFSET * np.sqrt(self.columns.total_variance))
 
     @cached_property
     def _mean_length(self) -> float:
