@@ -9,7 +9,7 @@ from truepca.choice import Choice, fixed_count
 from truepca.contract import orient
 from truepca.errors import ConvergenceError, DataError
 from truepca.memory import ALWAYS_AVAILABLE, require_memory, usable_memory
-from truepca.missing.estimate import Observed
+from truepca.missing.estimate import Observed, shows_gaps
 from truepca.model import Model
 from truepca.options import Options, ProgressCallback
 from truepca.plan import Job, Plan, is_small, plan
@@ -51,11 +51,12 @@ def fit(
     if isinstance(source, Tiled):
         checks.check_divisor(source.n_rows, source.weight, options.ddof)
     try:
-        if isinstance(source, Tiled):
+        if not isinstance(source, Tiled):
+            fixed_count(options, source.n_columns, source.n_columns)  # before a long pass
+            if model := _fit_by_passes(source, options, route):
+                return model
+        elif options.missing == "raise" or not shows_gaps(source):
             return _fit_view(View(source, options), source.n_rows, route)
-        fixed_count(options, source.n_columns, source.n_columns)  # before a long pass, not after it
-        if model := _fit_by_passes(source, options, route):
-            return model
     except checks.MissingCellError:
         if options.missing == "raise":
             raise

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +78,7 @@ def save_model(model: Model, table: Table, path: Path) -> None:
         model.save(scratch)
         if scratch.is_file():
             with zipfile.ZipFile(scratch, "a") as file, file.open(_ENTRY, "w") as entry:
-                np.save(entry, np.array(json.dumps(asdict(Recipe.of(table))).encode()))
+                np.save(entry, np.array(json.dumps(vars(Recipe.of(table))).encode()))
 
 
 def load_model(path: Path) -> tuple[Model, Recipe]:
@@ -101,7 +101,7 @@ def _stored(archive: zipfile.ZipFile) -> Any:
 
 def _checked(stored: dict[str, Any]) -> Recipe:
     """Fields that a later release adds are passed over."""
-    recipe = Recipe(**{key: value for key, value in stored.items() if key in asdict(Recipe())})
+    recipe = Recipe(**{key: value for key, value in stored.items() if key in vars(Recipe())})
     lists = recipe.columns, recipe.ids, recipe.groups, recipe.na, recipe.source
     if not (
         all(isinstance(texts, list) and all(isinstance(x, str) for x in texts) for texts in lists)

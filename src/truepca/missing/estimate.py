@@ -46,7 +46,7 @@ class Observed(NamedTuple):
                 raise part.fault(allow_missing=True)
             weights = np.ones(part.n_rows) if part.weights is None else part.weights.copy()
             return Observed(part.precision, held=((values, weights),))
-        if not np.isnan(part.sample(part.sample_positions(32))).any():
+        if not shows_gaps(part):
             try:
                 return Observed(part.precision, complete=Summary.of(part))
             except checks.MissingCellError:
@@ -90,6 +90,11 @@ class Observed(NamedTuple):
             return Estimate(reduce(Summary.merge, complete))
         pairwise = reduce(Pairwise.merge, [*holed, *map(Pairwise.of_summary, complete)])
         return _from_pairs(pairwise, self.precision, ddof, names)
+
+
+def shows_gaps(part: Tiled) -> bool:
+    """A glance at a few rows, which spares most data with gaps a pass that is bound to fail."""
+    return bool(np.isnan(part.sample(part.sample_positions(32))).any())
 
 
 def _from_pairs(

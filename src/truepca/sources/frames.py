@@ -18,6 +18,7 @@ from truepca.sources.tiled import Tiled
 
 _CONVERT_WHOLE_CELLS = 2**21
 _CONVERT_WHOLE_COLUMNS = 2000  # slicing costs time for each column, on every block
+_LEAST_SLICE_BYTES = 4096
 
 
 def frame_source(data: Any, wanted: tuple[Label, ...] | None) -> Tiled | None:
@@ -116,13 +117,12 @@ def _converts_whole(n_rows: int, n_columns: int) -> bool:
 
 def _whole_if_quicker(source: Tiled) -> Tiled:
     is_whole = _converts_whole(source.n_rows, source.n_columns)
+    source.block_bytes = max(source.block_bytes, _LEAST_SLICE_BYTES * source.n_columns)
     return Dense(source.tile(EVERY, EVERY)) if is_whole else source
 
 
 class _Columns(Tiled):
     """One array a column."""
-
-    block_bytes = 2**23
 
     def __init__(self, arrays: Sequence[Array], dtype: type) -> None:
         self._arrays, self._dtype = arrays, dtype
@@ -137,8 +137,6 @@ class _Columns(Tiled):
 
 class _Slices(Tiled):
     """A frame that its own library slices and converts."""
-
-    block_bytes = 2**22
 
     def __init__(self, frame: Any, dtype: type, needs_cast: bool) -> None:
         self._frame, self._dtype, self._needs_cast = frame, dtype, needs_cast

@@ -105,7 +105,7 @@ def times_thin(block: Floats, thin: Floats, out: Floats | None = None) -> Floats
     out = np.empty((height, count), block.dtype) if out is None else out
     most_rows = _SMALL_PRODUCT // max(1, thin.size)
     rows = gcd(height, 1 << max(0, most_rows.bit_length() - 1))
-    if 8 <= rows < height and block.flags.c_contiguous and count:
+    if 8 <= rows < height and count:
         np.matmul(block.reshape(-1, rows, width), thin, out=out.reshape(-1, rows, count))
     elif (
         most_rows < 8
