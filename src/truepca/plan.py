@@ -103,10 +103,10 @@ def _product_seconds(job: Job, count: int) -> float:
     if job.sparse_entries is None:
         product = job.n_rows * job.n_columns * (_THIN + _READ / BLOCK / (5 if job.single else 2))
     else:
-        work = job.sparse_entries + 8 * (job.n_rows + job.n_columns)
+        work = job.sparse_entries + 20 * (job.n_rows + job.n_columns)
         product = work * _SPARSE_THIN * (BLOCK / block_size(count, True)) ** 0.6
     held = basis_size(count, BLOCK)
-    upkeep = job.iterated_size * held * 3 * _THIN + held**3 * _EIGH / BLOCK / 8 + 2e-5
+    upkeep = job.iterated_size * held * 5 * _THIN + held**3 * _EIGH / BLOCK / 8 + 2e-5
     return product * (2 if job.in_parts else 1) + upkeep + job.in_parts * _SCHEDULE / BLOCK
 
 
