@@ -25,6 +25,7 @@ def tenfold(data, path):
     larger = np.lib.format.open_memmap(path, "w+", data.dtype, shape)
     for part in np.split(larger, 10, axis):
         part[:] = data
+    larger.flush()  # or the disk would be busy during the timing
     return larger
 
 

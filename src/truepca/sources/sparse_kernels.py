@@ -30,7 +30,7 @@ def split_if_quicker(block: Any) -> Any:
     rest = with_values(block, block.data * ~is_common[block.indices])
     rest.indices, rest.indptr = block.indices.copy(), block.indptr.copy()
     rest.eliminate_zeros()
-    return Split(rest, common, block[:, common].toarray())
+    return Split(rest.copy(), common, block[:, common].toarray())
 
 
 def times_thin(block: Any, thin: Floats) -> Floats:
