@@ -8,6 +8,7 @@ import compileall
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ import scipy.sparse as sp
 from sklearn.datasets import load_iris
 
 import truepca
-from benchmarks.timing import best_seconds, duration, print_row
+from benchmarks.timing import best_of_each, duration, print_row
 from benchmarks.workloads import counts, dense
 
 SCRIPT = """
@@ -38,20 +39,18 @@ CASES = {
 }
 
 
-def process_seconds(*arguments):
-    command = [sys.executable, *map(str, arguments)]
-    return best_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
-
-
-def analyze_seconds(path):
-    return process_seconds("-m", "truepca", "analyze", path, "--json")
+def beside_analyze(path, *other):
+    """The seconds of `analyze` and of another process."""
+    run = partial(subprocess.run, check=True, capture_output=True)
+    commands = ["-m", "truepca", "analyze", path, "--json"], other
+    return best_of_each([partial(run, [sys.executable, *map(str, c)]) for c in commands], 5)
 
 
 def on_iris(folder):
     iris = load_iris(as_frame=True)
     path = folder / "iris.csv"
     iris.data.assign(species=iris.target_names[iris.target]).to_csv(path, index=False)
-    ours, script = analyze_seconds(path), process_seconds("-c", SCRIPT, path)
+    ours, script = beside_analyze(path, "-c", SCRIPT, path)
     print_row(["iris.csv", duration(ours), "pandas and scikit-learn", *_beside(ours, script)])
 
 
@@ -60,8 +59,7 @@ def beside_fit(folder, name, write):
     if not path.exists():
         write(path)
     # Ten components and no model, so no limits: about the least that `fit` can be asked to do.
-    fit = process_seconds("-m", "truepca", "fit", path, "-k", 10, "--scale")
-    ours = analyze_seconds(path)
+    ours, fit = beside_analyze(path, "-m", "truepca", "fit", path, "-k", 10, "--scale")
     print_row([name, duration(ours), "fit -k 10 --scale", *_beside(ours, fit)])
 
 

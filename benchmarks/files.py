@@ -80,11 +80,14 @@ def compare(folder: Path, options: argparse.Namespace) -> None:
     print_row(["job", "truepca", "memory", "script", "memory", "speed-up"], is_header=True)
     for name in options.only or jobs:
         ours, theirs = jobs[name]
-        seconds, memory = min(measure(ours) for _ in range(options.repeats))
-        cells = [name, duration(seconds), f"{memory:.0f} MB"]
+        sides = [ours] if options.no_peer else [ours, [theirs]]
+        rounds = [[measure(side) for side in sides] for _ in range(options.repeats)]
+        best = [min(side) for side in zip(*rounds, strict=True)]
+        cells = [name]
+        for seconds, memory in best:
+            cells += [duration(seconds), f"{memory:.0f} MB"]
         if not options.no_peer:
-            other, memory = min(measure([theirs]) for _ in range(options.repeats))
-            cells += [duration(other), f"{memory:.0f} MB", f"{other / seconds:.1f}×"]
+            cells.append(f"{best[1][0] / best[0][0]:.1f}×")
         print_row(cells)
 
 

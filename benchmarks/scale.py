@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 import truepca
-from benchmarks.timing import best_seconds, duration, peak_bytes, print_row
+from benchmarks.timing import best_of_each, best_seconds, duration, peak_bytes, print_row
 from benchmarks.workloads import WORKLOADS
 
 
 def compare(job, ours, peer_name, peer, truth=None):
-    cells, seconds = [], (best_seconds(ours), best_seconds(peer, 1))
+    cells, seconds = [], best_of_each([ours, peer], 3)
     for run, time in zip((ours, peer), seconds, strict=True):
         error = "" if truth is None else f", {np.abs(run() / truth - 1).max():.0e}"
         cells.append(duration(time) + error)
