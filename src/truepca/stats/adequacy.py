@@ -1,6 +1,7 @@
 """Whether the variables are correlated enough for a PCA: KMO, and Bartlett's test."""
 
 from dataclasses import dataclass
+from math import erfc, exp, fsum, lgamma, log, sqrt
 
 import numpy as np
 
@@ -82,11 +83,21 @@ def _squares_off_diagonal(matrix: Floats) -> Floats:
 
 def bartlett(whole: Model, n: float) -> Bartlett | Undefined:
     """`whole` is as for `kmo`."""
-    from scipy.special import chdtrc
-
     d = whole.n_components
     if whole.total_weight <= d:
         return Undefined("small_weights", {"total": whole.total_weight})
     chisq = max(0.0, n - 1 - (2 * d + 5) / 6) * max(0.0, -float(np.log(whole.eigenvalues).sum()))
     df = d * (d - 1) // 2
-    return Bartlett(chisq, df, float(chdtrc(df, chisq)))
+    return Bartlett(chisq, df, chi_square_tail(chisq, df))
+
+
+def chi_square_tail(chisq: float, df: int) -> float:
+    """The closed form for a whole `df`. Importing SciPy's adds a third to a small analysis."""
+    if chisq == 0:
+        return 1.0
+    half, log_half = chisq / 2, log(chisq / 2)
+    peak = int(min(half, df / 2))
+    reach = 50 + 10 * int(sqrt(peak))  # terms further from the largest are below its rounding
+    powers = (i + df % 2 / 2 for i in range(max(0, peak - reach), min(df // 2, peak + reach)))
+    terms = (exp(power * log_half - half - lgamma(power + 1)) for power in powers)
+    return min(1.0, fsum(terms) + (erfc(sqrt(half)) if df % 2 else 0))
