@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -40,11 +41,52 @@ def test_interrupt_stops_the_work_and_restores_the_limit():
         raise KeyboardInterrupt
 
     with threadpool_limits(2):
-        running = threading.active_count()
+        truepca.fit(DATA, 3)
+        running = set(threading.enumerate())
         with pytest.raises(KeyboardInterrupt):
             truepca.fit(DATA, 3, progress=interrupt)
         assert set(blas_threads()) == {2}
-        assert threading.active_count() == running
+        assert set(threading.enumerate()) < running  # the workers have ended
+
+
+def test_workers_serve_the_next_pass_and_keep_nothing_alive():
+    def workers():
+        return share(lambda tasks: threading.current_thread(), range(2), 2)
+
+    with threadpool_limits(2):
+        threads = {thread for _ in range(20) for thread in workers()}
+        data = DATA.copy()
+        reference = weakref.ref(data)
+        truepca.fit(data, 3).transform(data)
+        del data
+        workers()
+    assert len(threads) < 10
+    assert reference() is None
+
+
+def test_a_pass_inside_a_pass_has_workers_of_its_own():
+    def outer(tasks):
+        return sum(sum(share(sum, range(10), 2)) for _ in tasks)
+
+    with threadpool_limits(2):
+        assert share(outer, range(4), 2) == [90, 90]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_fork_after_a_fit_finds_no_worker_and_fits_again():
+    script = """
+import os, threading, numpy, threadpoolctl, truepca
+threadpoolctl.threadpool_limits(2)
+data = numpy.random.default_rng(0).random((60_000, 40))
+first = truepca.fit(data, 3).eigenvalues
+assert threading.active_count() == 2
+if os.fork() == 0:
+    os._exit(int((truepca.fit(data, 3).eigenvalues != first).any()))
+assert threading.active_count() == 1
+assert os.wait()[1] == 0
+assert (truepca.fit(data, 3).eigenvalues == first).all()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
 
 
 @pytest.mark.parametrize("limit", [1, 2])
@@ -62,8 +104,8 @@ def test_omp_num_threads_is_honoured():
     assert int(output) == 1
 
 
-def test_small_input_starts_no_thread(monkeypatch):
-    monkeypatch.setattr(threading.Thread, "start", lambda self: pytest.fail("a thread was started"))
+def test_small_input_uses_no_thread(monkeypatch):
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", lambda *_: pytest.fail("a thread was used"))
     assert truepca.fit(DATA[:3000], 2).transform(DATA[:3000]).shape == (3000, 2)
 
 

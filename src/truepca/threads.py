@@ -3,9 +3,10 @@
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
@@ -71,10 +72,37 @@ class _BlasLimit:
         self._restore_if_free()
 
 
+_idle_pool: deque[tuple[int, ThreadPoolExecutor]] = deque(maxlen=1)
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool for the caller alone. It is kept, since new threads cost a millisecond a pass."""
+    try:
+        size, pool = _idle_pool.pop()
+    except IndexError:
+        size = 0
+    if size < count:
+        size, pool = count, ThreadPoolExecutor(count, thread_name_prefix="truepca")
+    try:
+        yield pool
+    except BaseException:
+        pool.shutdown()  # waits, so that no work outlives the error
+        raise
+    _idle_pool.append((size, pool))
+
+
+def _end_idle_workers() -> None:
+    """Python warns of a fork in a process that has other threads."""
+    with suppress(IndexError):
+        _idle_pool.pop()[1].shutdown()
+
+
 _limit = _BlasLimit()
 single_threaded_blas = _limit.hold
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_limit.forget_other_threads)
+    os.register_at_fork(before=_end_idle_workers, after_in_child=_idle_pool.clear)
 
 
 def share(
@@ -105,7 +133,7 @@ def share(
         runs = [
             tasks[i * len(tasks) // count : (i + 1) * len(tasks) // count] for i in range(count)
         ]
-        with ThreadPoolExecutor(count, thread_name_prefix="truepca") as pool:
+        with _workers(max(1, count - 1)) as pool:
             try:
                 # The copied context carries NumPy's error state into the thread.
                 others = [pool.submit(copy_context().run, work, feed(r, False)) for r in runs[1:]]
