@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from math import ceil
+from operator import iadd
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,12 +34,11 @@ def even_step(length: int, most: int, unit: int) -> int:
 
 
 def add_up(terms: Iterable[tuple[Block, ...]]) -> tuple[Block, ...]:
-    """Sum tuples of arrays, into the first."""
+    """Sum tuples of arrays, into the first where its arrays can be written to (JAX's cannot)."""
     remaining = iter(terms)
     totals = next(remaining, ())
     for term in remaining:
-        for total, addend in zip(totals, term, strict=True):
-            total += addend
+        totals = tuple(iadd(*pair) for pair in zip(totals, term, strict=True))
     return totals
 
 

@@ -13,7 +13,7 @@ from truepca.contract import DOUBLE, PRECISIONS
 from truepca.errors import DataTypeError, MissingExtraError
 from truepca.sources import checks
 from truepca.sources.base import Filler, Projection
-from truepca.sources.blocks import Block
+from truepca.sources.blocks import Block, Strips
 from truepca.sources.kernels import SquareSum
 from truepca.sources.tiled import Tiled
 
@@ -40,11 +40,11 @@ class Device(Tiled):
         if "float64" not in self._xp.__array_namespace_info__().dtypes(device=self._device):
             raise DataTypeError(
                 f"Device {self._device} has no float64, which an exact fit needs. "
-                "Move the data to the CPU."
+                "Move the data to the CPU or, in JAX, turn on jax_enable_x64."
             )
         self.n_rows, self.n_columns = map(int, values.shape)
         self.precision = PRECISIONS.get(str(values.dtype).rpartition(".")[2], DOUBLE)
-        self.block_bytes = 2**23 if "cpu" in str(self._device).lower() else 2**28
+        self.block_bytes = _block_bytes(self._device)
 
     def tile(self, rows: slice, columns: slice) -> Block:
         return self._xp.astype(self.values[rows, columns], self._xp.float64, copy=False)
@@ -67,20 +67,26 @@ class Device(Tiled):
     def project(self, projection: Projection, fill: Filler | None = None) -> Any:
         xp, matrix = self._xp, self.put(projection.matrix)
         dtype = xp.float64 if projection.dtype is np.float64 else xp.float32
-        result = xp.empty((self.n_rows, matrix.shape[1]), dtype=dtype, device=self._device)
         after = 0.0 if projection.after is None else self.put(projection.after)
 
-        def work(rows: Iterator[slice]) -> None:
+        def pieces(rows: Iterator[slice]) -> Strips:
             for span, block in self.shifted_rows(rows, projection.before, np.float64):
                 mapped = block @ matrix + after
                 if not xp.all(xp.isfinite(mapped)):
                     repaired = self.get(mapped).copy()
                     self.repair(repaired, span, projection, fill)
                     mapped = self.put(repaired)
-                result[span, :] = xp.astype(mapped, dtype)
+                yield span, xp.astype(mapped, dtype, copy=False)
 
-        self.run("projection", work, self.thin_spans(matrix.shape[1], np.float64))
-        return result
+        def work(rows: Iterator[slice]) -> Block:
+            if not compat.is_writeable_array(matrix):  # joining takes twice the memory
+                return xp.concat([piece for _, piece in pieces(rows)])
+            result = xp.empty((self.n_rows, matrix.shape[1]), dtype=dtype, device=self._device)
+            for span, piece in pieces(rows):
+                result[span, :] = piece
+            return result
+
+        return self.run("projection", work, self.thin_spans(matrix.shape[1], np.float64))[0]
 
 
 class _DeviceSquareSum(SquareSum):
@@ -94,6 +100,10 @@ class _DeviceSquareSum(SquareSum):
 
     def matrix(self) -> Floats:
         return self._sum
+
+
+def _block_bytes(device: object) -> int:
+    return 2**23 if "cpu" in str(device).lower() else 2**28
 
 
 def to_host(array: Any) -> Array:
