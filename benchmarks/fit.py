@@ -84,16 +84,21 @@ def compare(name, make, k):
     return gains
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def chosen_workloads(description):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(WORKLOADS))
     parser.add_argument("--other-shapes", action="store_true", help="other sizes of each kind")
     arguments = parser.parse_args()
     workloads = OTHER_SHAPES if arguments.other_shapes else WORKLOADS
+    return {name: workloads[name] for name in arguments.names or workloads}
+
+
+def main():
+    workloads = chosen_workloads(__doc__)
     print("Each cell: time, largest relative error of an eigenvalue, peak extra memory.\n")
     header = "input", "shape", "truepca", "scikit-learn's default", "its fastest exact solver"
     print_row([*header, "gain on default", "gain on exact"], is_header=True)
-    gains = [compare(name, *workloads[name]) for name in arguments.names or workloads]
+    gains = [compare(name, *job) for name, job in workloads.items()]
     means = (f"{geometric_mean(column):.2f}×" for column in zip(*gains, strict=True))
     print_row(["geometric mean", "", "", "", "", *means])
 
