@@ -20,7 +20,7 @@ def on_device(request):
 @pytest.fixture(params=["strict", "torch", "torch on a GPU", "cupy", "jax"])
 def move(request):
     """A function from a NumPy array to one of another library."""
-    if request.param == "strict":
+    if request.param == "strict":  # its mock device takes the branches of a GPU
         return lambda values: xp.asarray(values, device=xp.Device("device1"))
     library = pytest.importorskip(request.param.split()[0])
     if request.param == "jax":
@@ -36,7 +36,8 @@ def move(request):
 @pytest.fixture(params=["whole", "in blocks"])
 def blocks(request, monkeypatch):
     if request.param == "in blocks":
-        monkeypatch.setattr("truepca.sources.device._block_bytes", lambda device: 2**16)
+        for kind in ("CPU", "GPU"):
+            monkeypatch.setattr(f"truepca.sources.device._{kind}_BLOCK_BYTES", 2**16)
 
 
 @pytest.mark.usefixtures("blocks")
@@ -64,7 +65,7 @@ def test_every_solver_is_exact_and_leaves_the_data_alone(move, solver, shape, is
     np.testing.assert_array_equal(to_host(data), values)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "uint8", "int64", "bool"])
+@pytest.mark.parametrize("dtype", ["float32", "uint8", "uint16", "uint64", "int64", "bool"])
 def test_other_types(move, dtype):
     values = (DATA > 20 if dtype == "bool" else DATA * 5).astype(dtype)
     assert_exact(truepca.fit(move(values), 5), values)
@@ -87,6 +88,14 @@ def test_a_missing_cell_is_named_or_filled(move):
     model, expected = (truepca.fit(data, 3, missing="impute") for data in (move(holed), holed))
     scores = to_host(model.transform(move(holed)))
     np.testing.assert_allclose(scores, expected.transform(holed), atol=1e-7)
+
+
+@pytest.mark.parametrize("missing", ["raise", "impute"])
+def test_batches_may_be_empty_or_lie_by_column(move, missing):
+    batches = [move(DATA[:0]), move(DATA[:1]), move(DATA[1:].T.copy()).T]
+    model = truepca.fit(batches, 4, missing=missing)
+    assert_exact(model, DATA)
+    assert model.transform(batches[0]).shape == (0, 4)
 
 
 def test_scores_stay_on_the_device():
