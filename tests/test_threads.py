@@ -73,6 +73,19 @@ def test_a_pass_inside_a_pass_has_workers_of_its_own():
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_fit_after_the_main_thread_has_ended():
+    script = """
+import threading, numpy, truepca
+data = numpy.random.default_rng(0).standard_normal((40_000, 40))
+before = truepca.fit(data, 3).eigenvalues
+def later():
+    threading.main_thread().join()
+    print((truepca.fit(data, 3).eigenvalues == before).all())
+threading.Thread(target=later).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True"
+
+
 def test_fork_after_a_fit_finds_no_worker_and_fits_again():
     script = """
 import os, threading, numpy, threadpoolctl, truepca

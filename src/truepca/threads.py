@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -135,8 +135,17 @@ def share(
         ]
         with _workers(max(1, count - 1)) as pool:
             try:
-                # The copied context carries NumPy's error state into the thread.
-                others = [pool.submit(copy_context().run, work, feed(r, False)) for r in runs[1:]]
-                return [work(feed(runs[0], True)), *(other.result() for other in others)]
+                others = [_started(pool, partial(work, feed(run, False))) for run in runs[1:]]
+                return [work(feed(runs[0], True)), *(result() for result in others)]
             finally:
                 stop.set()  # after Ctrl-C or an error, the others end at their next block
+
+
+def _started(pool: ThreadPoolExecutor, job: Callable[[], Result]) -> Callable[[], Result]:
+    """Start a job, and return a function that waits for its result."""
+    try:
+        return pool.submit(copy_context().run, job).result  # with NumPy's error state
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
+        return job  # pools close when the main thread ends, though other threads may go on
