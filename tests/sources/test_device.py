@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import array_api_strict as xp
 import numpy as np
 import pytest
@@ -128,3 +131,33 @@ def test_estimator_takes_a_tensor_that_tracks_gradients(on_device):
     np.testing.assert_allclose(
         scores.cpu().numpy(), expected, atol=1e-4
     )  # float32's rounding of the input
+
+
+def test_weights_in_a_type_that_numpy_lacks(on_device):
+    data = on_device("bfloat16")
+    weights = (data[:, 0] > 20).to(data.dtype) + 0.5
+    model = truepca.fit(data, 3, sample_weight=weights)
+    assert_exact(model, data.cpu().double().numpy(), weights.cpu().double().numpy())
+
+
+def test_analyze_takes_what_fit_takes(move):
+    assert_exact(truepca.analyze(move(DATA)).fit, DATA)
+
+
+def test_analyze_takes_a_tensor_that_tracks_gradients(on_device):
+    data = on_device("bfloat16").requires_grad_()
+    assert_exact(truepca.analyze(data).fit, data.detach().cpu().double().numpy())
+
+
+def test_an_array_on_several_devices_is_refused():
+    pytest.importorskip("jax")
+    script = """
+import jax, numpy, pytest, truepca
+jax.config.update("jax_num_cpu_devices", 2)
+jax.config.update("jax_enable_x64", True)
+mesh = jax.sharding.Mesh(jax.devices("cpu"), "rows")
+sharding = jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec("rows"))
+with pytest.raises(TypeError, match="several devices"):
+    truepca.fit(jax.device_put(numpy.eye(6), sharding))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

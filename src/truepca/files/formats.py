@@ -19,6 +19,7 @@ from truepca.files.origin import Origin, in_natural_order
 from truepca.files.table import Table
 from truepca.files.text import unpacked
 from truepca.files.transpose import TextGrid, transpose
+from truepca.sources.parts import on_host
 
 _PARQUET = re.compile(rb"PAR1(?![ -~\t\r\n]{4})")  # PAR1 may also name a column
 _PACKED_BINARY = (b"PAR1\x15", b"\x93NUMPY", b"\x89HDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -52,7 +53,9 @@ def origin_of(source: Any) -> Origin:
 
 def open_grid(source: Any, origin: Origin, options: ReadOptions) -> tuple[Grid, ReadOptions]:
     """The columns of a source, and the options that are left to apply to them."""
-    grid = _of_files(origin.paths, options) if origin.paths else _in_memory(source, options)
+    grid = (
+        _of_files(origin.paths, options) if origin.paths else _in_memory(on_host(source), options)
+    )
     if isinstance(grid, matrices.MatrixGrid):
         return grid.transposed() if options.transpose else grid, options
     if options.transpose:

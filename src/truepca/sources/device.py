@@ -38,6 +38,10 @@ class Device(Tiled):
             )
         self.values = values.detach() if compat.is_torch_array(values) else values
         self._xp, self._device = compat.array_namespace(values), compat.device(values)
+        if len(getattr(self._device, "device_set", ())) > 1:
+            raise DataTypeError(
+                "The array is spread over several devices. Put it on one, or pass it in batches."
+            )
         if self._xp.isdtype(values.dtype, "complex floating"):
             raise checks.not_real("the data", values.dtype)
         if "float64" not in self._xp.__array_namespace_info__().dtypes(device=self._device):
@@ -142,8 +146,13 @@ def _is_gpu(device: object) -> bool:
 
 
 def to_host(array: Any) -> Array:
+    if "bfloat16" in str(array.dtype):  # NumPy has no such type
+        xp = compat.array_namespace(array)
+        array = xp.astype(array, xp.float32)
     if compat.is_torch_array(array):
-        return np.asarray(array.detach().cpu())
+        return np.asarray(array.numpy(force=True))
+    if compat.is_jax_array(array):
+        return np.array(array)
     if compat.is_cupy_array(array):
         return np.asarray(array.get())
     return np.array(np.from_dlpack(array))

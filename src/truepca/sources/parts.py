@@ -26,11 +26,16 @@ def as_part(data: Any, weights: Any = None, wanted: tuple[Label, ...] | None = N
 
 
 def host_weights(weights: Any, n_rows: int | None) -> Floats:
-    if _is_on_device(weights):
-        from truepca.sources.device import to_host
+    return checks.as_weights(on_host(weights), n_rows)
 
-        weights = to_host(weights)
-    return checks.as_weights(weights, n_rows)
+
+def on_host(data: Any) -> Any:
+    """A tensor's values as a NumPy array. Anything else comes back as it is."""
+    if not _is_on_device(data):
+        return data
+    from truepca.sources.device import to_host
+
+    return to_host(data)
 
 
 def _special(data: Any, wanted: tuple[Label, ...] | None) -> Tiled | None:
