@@ -23,7 +23,7 @@ def on_device(request):
 @pytest.fixture(params=["strict", "torch", "torch on a GPU", "cupy", "jax"])
 def move(request):
     """A function from a NumPy array to one of another library."""
-    if request.param == "strict":  # its mock device takes the branches of a GPU
+    if request.param == "strict":
         return lambda values: xp.asarray(values, device=xp.Device("device1"))
     library = pytest.importorskip(request.param.split()[0])
     if request.param == "jax":
@@ -39,8 +39,7 @@ def move(request):
 @pytest.fixture(params=["whole", "in blocks"])
 def blocks(request, monkeypatch):
     if request.param == "in blocks":
-        for kind in ("CPU", "GPU"):
-            monkeypatch.setattr(f"truepca.sources.device._{kind}_BLOCK_BYTES", 2**16)
+        monkeypatch.setattr("truepca.sources.device._block_bytes", lambda device: 2**16)
 
 
 @pytest.mark.usefixtures("blocks")

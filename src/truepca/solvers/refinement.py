@@ -5,7 +5,6 @@ float32 products, float64 products, and a pass along the directions that are sti
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from truepca.contract import BACKWARD_ERROR, variance_along
 from truepca.errors import ConvergenceError
 from truepca.solvers.base import Request, Spectrum
 from truepca.solvers.symmetric import eigenpairs
-from truepca.sources.base import Eigh, Square
+from truepca.sources.base import Square
 from truepca.sources.tiled import DOUBLE_SUM_ROUNDING
 from truepca.sources.view import View
 
@@ -29,7 +28,6 @@ def refined_spectrum(
 ) -> Spectrum:
     """`form(rough)` builds the matrix; `form_along(V)` builds VᵀMV from the data again."""
     tolerance = view.precision.eigenvalue_tolerance
-    decompose = partial(eigenpairs, tolerance=tolerance, gpu_eigh=view.source.gpu_eigh)
 
     def wanted(values: Floats) -> int:
         return min(request.needed(values), len(values))
@@ -39,7 +37,7 @@ def refined_spectrum(
         square = form(rough)
         if view.width == 0:
             return Spectrum(np.zeros(0), np.zeros((0, len(square.matrix))), 0.0)
-        values, vectors = decompose(square.matrix, request.k)
+        values, vectors = eigenpairs(square.matrix, request.k, tolerance)
         errors = _error_bounds(square, values, vectors)
         if _trusted(values, errors, tolerance) >= wanted(values):
             return Spectrum(np.maximum(values, 0), vectors, BACKWARD_ERROR**2 * values[0])
@@ -48,9 +46,9 @@ def refined_spectrum(
         rough = False
 
     if len(values) < len(square.matrix):
-        values, vectors = decompose(square.matrix, None)
+        values, vectors = eigenpairs(square.matrix, None, tolerance)
         errors = _error_bounds(square, values, vectors)
-    return _refined_tail(values, vectors, errors, form_along, decompose, wanted, tolerance)
+    return _refined_tail(values, vectors, errors, form_along, wanted, tolerance)
 
 
 def _refined_tail(
@@ -58,7 +56,6 @@ def _refined_tail(
     vectors: Floats,
     errors: Floats,
     form_along: Callable[[Floats], Floats],
-    decompose: Eigh,
     wanted: Callable[[Floats], int],
     tolerance: float,
 ) -> Spectrum:
@@ -73,7 +70,7 @@ def _refined_tail(
         settled += trusted
         doubtful = vectors[settled:]
         matrix = form_along(doubtful.T)
-        values[settled:], rotation = decompose(matrix, None)
+        values[settled:], rotation = eigenpairs(matrix, None, tolerance)
         vectors[settled:] = rotation @ doubtful
         square = Square(matrix, matrix.diagonal(), DOUBLE_SUM_ROUNDING)
         errors = _error_bounds(square, values[settled:], rotation)

@@ -8,22 +8,16 @@ from truepca.arrays import Floats
 from truepca.solvers.base import GaveUpError
 from truepca.solvers.convergence import Goal, Operator
 from truepca.solvers.lanczos import leading_pairs
-from truepca.sources.base import Eigh
 from truepca.threads import single_threaded_blas
 
 _ITERATE_FROM_SIZE, _BISECT_FROM_SIZE = 250, 500
 _BISECT_THREADED_FROM_SIZE = 1100
-_GPU_FROM_SIZE = 150
 _THREADED_SIZES = 48, 400  # between these, BLAS's threads cost more than they bring
 
 
-def eigenpairs(
-    matrix: Floats, count: int | None, tolerance: float, gpu_eigh: Eigh | None = None
-) -> tuple[Floats, Floats]:
+def eigenpairs(matrix: Floats, count: int | None, tolerance: float) -> tuple[Floats, Floats]:
     """Falling eigenvalues, at least `count` of them, and their eigenvectors as rows."""
     size = len(matrix)
-    if gpu_eigh is not None and size >= _GPU_FROM_SIZE:
-        return gpu_eigh(matrix, count)
     if count is not None and size >= _ITERATE_FROM_SIZE and _iteration_pays(matrix, count):
         with suppress(GaveUpError):
             return _by_iteration(matrix, count, tolerance)

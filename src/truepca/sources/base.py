@@ -76,11 +76,6 @@ class Source(ABC):
     summarise_up_to = 2000
     """With more columns, data in parts is worth a pass to count its rows and make a plan."""
 
-    @property
-    def gpu_eigh(self) -> "Eigh | None":
-        """For data on a GPU, the eigensolver there."""
-        return None
-
     def sparse_entries(self, n_rows: int) -> int | None:
         """How many cells of that many rows are stored, if the data is sparse."""
         return None
@@ -106,5 +101,3 @@ class Source(ABC):
 
 Filler: TypeAlias = Callable[[Array], Floats]
 """Returns a copy of some rows with an estimate in each missing cell."""
-Eigh: TypeAlias = Callable[[Floats, int | None], tuple[Floats, Floats]]
-"""That many leading eigenvalues of a symmetric matrix, or all, with their vectors as rows."""

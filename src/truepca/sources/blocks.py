@@ -43,15 +43,16 @@ def add_up(terms: Iterable[tuple[Block, ...]]) -> tuple[Block, ...]:
     return totals
 
 
-def nearest_to_mean(sample: Block, xp: Any = np) -> Block:
+def nearest_to_mean(sample: Floats) -> Floats:
     """For each column, the value in the sample that lies nearest to the sample's mean.
 
     As an origin it leaves constants at exactly 0 and whole numbers whole, which a mean would not.
     """
-    if sample.shape[0] == 1:
-        return sample[0, :]
-    nearest = xp.argmin(xp.abs(sample - xp.mean(sample, axis=0)), axis=0, keepdims=True)
-    return xp.take_along_axis(sample, nearest, axis=0)[0, :]
+    if len(sample) == 1:
+        return np.array(sample[0])
+    nearest = np.abs(sample - sample.mean(axis=0)).argmin(axis=0)
+    origin: Floats = sample[nearest, np.arange(sample.shape[1])]
+    return origin
 
 
 class BlockReader(ABC):
@@ -72,9 +73,6 @@ class BlockReader(ABC):
     def put(self, array: Array, dtype: type = np.float64) -> Block:
         """Bring a small array to where the data is."""
         return np.ascontiguousarray(array, dtype)
-
-    def ones(self, length: int, dtype: type) -> Block:
-        return np.ones(length, dtype)
 
     def get(self, block: Block) -> Array:
         """Bring a result back."""
@@ -103,9 +101,7 @@ class BlockReader(ABC):
 
     def origin(self) -> Floats:
         """A point near the mean. Subtracting it first is what keeps sums of squares accurate."""
-        return np.asarray(
-            nearest_to_mean(self.sample(self.sample_positions(32)).astype(np.float64))
-        )
+        return nearest_to_mean(self.sample(self.sample_positions(32)).astype(np.float64))
 
     def run(
         self,
@@ -180,7 +176,7 @@ class BlockReader(ABC):
                 root = self.put(np.sqrt(self.weights[span]), dtype)
                 block *= root[:, None]
             elif root is None or root.shape[0] != block.shape[0]:
-                root = self.ones(block.shape[0], dtype)
+                root = self.put(np.ones(block.shape[0]), dtype)
             yield block, root
 
     def shifted_rows(

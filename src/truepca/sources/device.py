@@ -4,7 +4,6 @@ Every product is in float64, which neither TF32 nor autocast touches.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from truepca.arrays import Array, Floats
 from truepca.contract import DOUBLE, PRECISIONS
 from truepca.errors import DataTypeError, MissingExtraError
 from truepca.sources import checks
-from truepca.sources.base import Eigh, Filler, Projection
-from truepca.sources.blocks import Block, Strips, nearest_to_mean
+from truepca.sources.base import Filler, Projection
+from truepca.sources.blocks import Block, Strips
 from truepca.sources.kernels import SquareSum
 from truepca.sources.tiled import Tiled
 
@@ -22,8 +21,6 @@ try:
     import array_api_compat as compat
 except ImportError:
     raise MissingExtraError("An array from PyTorch, CuPy or the like", "gpu") from None
-
-_CPU_BLOCK_BYTES, _GPU_BLOCK_BYTES = 2**23, 2**28
 
 
 class Device(Tiled):
@@ -51,57 +48,25 @@ class Device(Tiled):
             )
         self.n_rows, self.n_columns = map(int, values.shape)
         self.precision = PRECISIONS.get(str(values.dtype).rpartition(".")[2], DOUBLE)
-        is_gpu = _is_gpu(self._device)
-        self.block_bytes = _GPU_BLOCK_BYTES if is_gpu else _CPU_BLOCK_BYTES
-        self._has_eigh = is_gpu and hasattr(self._xp, "linalg")
+        self.block_bytes = _block_bytes(self._device)
 
     def tile(self, rows: slice, columns: slice) -> Block:
-        tile = self.values[rows, columns]
-        # Subtracting the origin widens float32, which saves a pass over the block.
-        return tile if tile.dtype == self._xp.float32 else self._in_double(tile)
-
-    def _in_double(self, block: Block) -> Block:
-        return self._xp.astype(block, self._xp.float64, copy=False)
+        return self._xp.astype(self.values[rows, columns], self._xp.float64, copy=False)
 
     def put(self, array: Array, dtype: type = np.float64) -> Block:
-        plain = np.require(array, np.float64, ["C", "W"])
-        # An axis of length 1 can keep a negative stride, which PyTorch refuses.
-        return self._xp.asarray(plain.ravel().reshape(plain.shape), device=self._device)
-
-    def ones(self, length: int, dtype: type) -> Block:
-        return self._xp.ones(length, dtype=self._xp.float64, device=self._device)
+        return self._xp.asarray(np.array(array, np.float64, order="C"), device=self._device)
 
     def get(self, block: Block) -> Array:
         return to_host(block)
 
-    def _gather(self, positions: Array) -> Block:
-        rows = self._xp.asarray(positions.tolist(), dtype=self._xp.int64, device=self._device)
-        return self._in_double(self._xp.take(self.values, rows, axis=0))
-
-    def sample(self, positions: Array) -> Array:
-        return self.get(self._gather(positions))
-
-    def origin(self) -> Floats:
-        return self.get(nearest_to_mean(self._gather(self.sample_positions(32)), self._xp))
-
     def shifter(self, dtype: type) -> Callable[[Block, Block], Block]:
-        return lambda tile, origin: self._in_double(tile) if origin is None else tile - origin
+        return lambda tile, origin: tile if origin is None else tile - origin
 
     def column_squares(self, block: Block) -> Block:
         return self._xp.sum(block * block, axis=0)
 
     def square_sum(self, width: int, dtype: type) -> SquareSum:
-        zeros = partial(self._xp.zeros, dtype=self._xp.float64, device=self._device)
-        return _DeviceSquareSum(zeros((width, width)), zeros(width))
-
-    @property
-    def gpu_eigh(self) -> Eigh | None:
-        return self._eigh if self._has_eigh else None
-
-    def _eigh(self, matrix: Floats, count: int | None) -> tuple[Floats, Floats]:
-        values, vectors = self._xp.linalg.eigh(self.put(matrix))
-        first = max(0, len(matrix) - (count or len(matrix)))
-        return self.get(values[first:])[::-1].copy(), self.get(vectors[:, first:]).T[::-1].copy()
+        return _DeviceSquareSum(self.put(np.zeros((width, width))), self.put(np.zeros(width)))
 
     def project(self, projection: Projection, fill: Filler | None = None) -> Any:
         xp, matrix = self._xp, self.put(projection.matrix)
@@ -141,8 +106,8 @@ class _DeviceSquareSum(SquareSum):
         return self._sum
 
 
-def _is_gpu(device: object) -> bool:
-    return "cpu" not in str(device).lower()
+def _block_bytes(device: object) -> int:
+    return 2**23 if "cpu" in str(device).lower() else 2**28
 
 
 def to_host(array: Any) -> Array:
