@@ -72,7 +72,6 @@ def test_a_pass_inside_a_pass_has_workers_of_its_own():
         assert share(outer, range(4), 2) == [90, 90]
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_fit_after_the_main_thread_has_ended():
     script = """
 import threading, numpy, truepca
@@ -86,6 +85,7 @@ threading.Thread(target=later).start()
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True"
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_fork_after_a_fit_finds_no_worker_and_fits_again():
     script = """
 import os, threading, numpy, threadpoolctl, truepca
