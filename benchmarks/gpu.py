@@ -9,13 +9,12 @@ os.environ["SCIPY_ARRAY_API"] = "1"  # scikit-learn's array API mode needs it be
 
 from functools import partial
 
-import numpy as np
 import torch
 from sklearn import config_context
 from sklearn.decomposition import PCA
 
 import truepca
-from benchmarks.fit import chosen_workloads, true_eigenvalues
+from benchmarks.fit import accuracy, chosen_workloads, true_eigenvalues
 from benchmarks.timing import best_of_each, duration, geometric_mean, print_row
 
 SPARSE = "cells", "text"
@@ -45,7 +44,7 @@ def compare(name, make, k):
     truth, data = true_eigenvalues(values, k), torch.from_numpy(values).cuda()
     # Each brings its eigenvalues to the host, which waits for the GPU.
     fits = [partial(fit, data, k) for fit in (with_truepca, with_lowrank, with_sklearn)]
-    errors = [np.abs(fit() / truth - 1).max() for fit in fits]
+    errors = [accuracy(fit, truth)[0] for fit in fits]
     times = best_of_each(fits, 3)
     cells = (f"{duration(time)}, {error:.0e}" for time, error in zip(times, errors, strict=True))
     gain = min(times[1:]) / times[0]
